@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: MIT
+
+# Each block adds to these lists. The files in gpu_simd_sources are compiled twice: see simd.h.
+gpu_sources = []
+gpu_simd_sources = []
+gpu_deps = [dependency('threads'), meson.get_compiler('c').find_library('m')]
+
+# Blocks
+
+gpu_simd_libs = []
+foreach name, march : {'baseline': 'x86-64-v2', 'avx2': 'x86-64-v3'}
+  gpu_simd_libs += static_library(
+    'vtile-gpu-' + name,
+    gpu_simd_sources,
+    # No vector crosses a function that is not inlined, so their calling convention is moot.
+    c_args: ['-march=' + march, '-Wno-psabi'],
+    dependencies: gpu_deps,
+  )
+endforeach
+
+gpu_static = static_library(
+  'vtile-gpu',
+  gpu_sources,
+  c_args: '-march=x86-64-v2',
+  link_whole: gpu_simd_libs,
+  dependencies: gpu_deps,
+)
+gpu_dep = declare_dependency(link_with: gpu_static, dependencies: gpu_deps)
+
+gpu_shared = shared_library('vtile-gpu', link_whole: gpu_static, dependencies: gpu_deps)
