@@ -48,6 +48,8 @@ enum vtile_counter_source {
 	X(budget, "bytes", "L2 space for one cache tile") \
 	X(surface_factor, "percent", "Expected size of a compressed surface") \
 	X(aa_factor, "percent", "Expected further compression in this anti-aliasing mode") \
+	X(budget_pixels, "pixels", "Compressed pixels that the budget holds") \
+	X(fixed, "flag", "1 if the fixed-size baseline replaced the result") \
 	X(cache_tile_width, "pixels", "Width of a cache tile") \
 	X(cache_tile_height, "pixels", "Height of a cache tile") \
 	X(raster_tile_width, "pixels", "Width of a raster tile") \

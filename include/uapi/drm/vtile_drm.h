@@ -233,15 +233,19 @@ struct drm_vtile_sync {
 	__u64 point;
 };
 
+#define DRM_VTILE_MAX_STRIDE 256
+
 /**
  * struct drm_vtile_array - An array whose elements may grow in later versions.
+ *
+ * Bytes of an element that the driver does not know must be zero, else E2BIG.
  */
 struct drm_vtile_array {
 	/** @pointer: The first element. */
 	__u64 pointer;
 	/** @count: Number of elements. */
 	__u32 count;
-	/** @stride: Bytes in one element. */
+	/** @stride: Bytes in one element, at most DRM_VTILE_MAX_STRIDE. */
 	__u32 stride;
 };
 
