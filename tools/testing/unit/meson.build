@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: MIT
+
+# NAME is built from NAME_test.c and any further 'sources', and links 'dependencies'.
+unit_tests = {}
+
+# Commands, geometry and raster
+
+# Device
+
+# Driver
+
+# Model
+
+# Shader
+
+# Texture
+
+# Userspace
+
+foreach name, unit : unit_tests
+  program = executable(
+    name + '_test',
+    [name + '_test.c', 'leak_check.c'] + unit.get('sources', []),
+    c_args: unit.get('c_args', []),
+    link_args: '-Wl,--wrap=_exit',
+    dependencies: [m_dep] + unit.get('dependencies', []),
+  )
+  test(
+    name,
+    program,
+    depends: unit.get('depends', []),
+    env: unit.get('env', {}),
+    protocol: 'tap',
+    suite: 'unit',
+    timeout: 600,
+  )
+endforeach
