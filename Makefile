@@ -4,12 +4,18 @@
 ENV := tools/vtile-env
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
-.PHONY: all userspace unit format clean
+.PHONY: all module qemu userspace unit format clean
 
 all: userspace
 
 userspace:
 	@$(ENV) tools/setup/build-userspace release $(TARGETS)
+
+module:
+	@$(ENV) tools/setup/build-module $(KBUILD)
+
+qemu: userspace
+	@$(ENV) tools/setup/build-qemu
 
 unit:
 	@$(ENV) tools/setup/build-userspace sanitize $(T:%=tools/testing/unit/%_test)

@@ -6,6 +6,9 @@ VTILE_SOURCE=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 VTILE_CACHE=$(realpath -m "${VTILE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/vtile}")
 export VTILE_SOURCE VTILE_CACHE
 
+suite=trixie
+root=$VTILE_CACHE/root-$suite
+
 # Launchers return their command's status, so their own failures use the one that env(1) does.
 die() {
 	printf '%s: %s\n' "${0##*/}" "$*" >&2
@@ -62,4 +65,11 @@ step() {
 		tail -n 20 "$log" >&2
 		die "$title failed; run the command again to resume"
 	fi
+}
+
+# The release of the newest kernel in the root.
+kernel_release() {
+	local images
+	images=$(printf '%s\n' "$root"/boot/vmlinuz-* | sort --version-sort)
+	echo "${images##*/vmlinuz-}"
 }

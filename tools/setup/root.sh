@@ -2,8 +2,6 @@
 # shellcheck shell=bash
 # Makes the Debian root and keeps its packages up to date. Runs on the host.
 
-suite=trixie
-root=$VTILE_CACHE/root-$suite
 debian_keyring=/usr/share/keyrings/debian-archive-keyring.gpg
 
 install_host_packages() {
