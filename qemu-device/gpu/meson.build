@@ -6,6 +6,7 @@ gpu_simd_sources = []
 gpu_deps = [dependency('threads'), meson.get_compiler('c').find_library('m')]
 
 # Blocks
+subdir('texture')
 
 gpu_simd_libs = []
 foreach name, march : {'baseline': 'x86-64-v2', 'avx2': 'x86-64-v3'}

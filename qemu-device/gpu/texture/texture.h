@@ -7,7 +7,19 @@
 
 #include <vtile/packets.h>
 
-/* What compiled code is specialised for. All zero for an unbound texture. */
+/* Bits of sub-texel position, and of a level of detail's fraction. */
+#define VT_FRACTION_BITS 8
+#define VT_FRACTION_ONE (1 << VT_FRACTION_BITS)
+
+#define VT_MAX_LOD_BIAS 32
+
+/* The axis repeats, and its size is a power of two. */
+#define VT_TRAIT_MASKED(axis) (1 << (axis))
+
+/*
+ * What compiled code is specialised for. All zero for an unbound texture. States that sample
+ * alike share a key, so its filters and wrap modes may differ from the packet's.
+ */
 struct vt_texture_key {
 	uint8_t format;
 	uint8_t type;
@@ -24,7 +36,24 @@ struct vt_texture {
 	struct vtile_packet_texture packet; /* checked */
 	struct vt_texture_key key;
 	uint64_t size; /* bytes from packet.address that sampling may read */
+
+	/* Levels of detail in fixed point. The limits lie within the levels that exist. */
+	int32_t lod_bias, min_lod, max_lod;
+	union vtile_color border; /* within the format's range */
 };
+
+/* How many coordinates are scaled by the size and wrapped. */
+static inline unsigned int vt_texture_axes(const struct vt_texture_key *key)
+{
+	return key->type == VTILE_TEXTURE_3D ? 3 : 2;
+}
+
+static inline bool vt_texture_has_border(const struct vt_texture_key *key)
+{
+	return key->wrap[0] == VTILE_WRAP_CLAMP_TO_BORDER ||
+	       key->wrap[1] == VTILE_WRAP_CLAMP_TO_BORDER ||
+	       key->wrap[2] == VTILE_WRAP_CLAMP_TO_BORDER;
+}
 
 /* Checks all of @packet but its stage and slot. Returns NULL, or why it is refused. */
 const char *vt_texture_init(struct vt_texture *texture, const struct vtile_packet_texture *packet);
@@ -49,5 +78,6 @@ struct vt_footprint {
 };
 
 #define VT_BUFFER_TEXTURE_ROW 16384
+#define VT_MAX_BUFFER_TEXELS (VT_BUFFER_TEXTURE_ROW * VTILE_MAX_SIZE)
 
 #endif /* VT_TEXTURE_TEXTURE_H */

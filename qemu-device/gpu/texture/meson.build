@@ -1,0 +1,3 @@
+# SPDX-License-Identifier: MIT
+
+gpu_sources += files('texture.c')
