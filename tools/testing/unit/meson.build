@@ -16,6 +16,7 @@ unit_tests = {}
 # Texture
 
 # Userspace
+unit_tests += {'asm': {'dependencies': [vtile_asm_dep]}}
 
 foreach name, unit : unit_tests
   program = executable(
