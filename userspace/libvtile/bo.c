@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: MIT
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <xf86drm.h>
+
+#include "internal.h"
+
+static int bo_init(struct bo *bo, uint64_t size, const void *data)
+{
+	struct drm_vtile_bo_create args = { .size = size };
+	struct vtile_device *device = bo->device;
+	uint64_t limit = device->va_end - device->va_start;
+	void *map;
+
+	if (!size || size > limit)
+		return vtile_fail(EINVAL, "a buffer has 1 to %" PRIu64 " bytes, not %" PRIu64,
+				  limit, size);
+	if (vtile_ioctl(device, DRM_IOCTL_VTILE_BO_CREATE, &args, "create a buffer"))
+		return -errno;
+	bo->base.handle = args.handle;
+	bo->base.size = args.size;
+	bo->version = ++device->last_version;
+	if (data) {
+		map = vtile_bo_map(&bo->base, VTILE_WRITE | VTILE_NO_WAIT);
+		if (!map)
+			return -errno;
+		memcpy(map, data, size);
+	}
+	return vtile_va_bind(bo);
+}
+
+struct vtile_bo *vtile_bo_create(struct vtile_device *device, uint64_t size, const void *data)
+{
+	struct bo *bo = vtile_zalloc(sizeof(*bo));
+
+	if (!bo)
+		return NULL;
+	bo->device = device;
+	if (!bo_init(bo, size, data))
+		return &bo->base;
+	vtile_bo_destroy(&bo->base);
+	return NULL;
+}
+
+void vtile_bo_destroy(struct vtile_bo *base)
+{
+	struct bo *bo = (struct bo *)base;
+
+	if (!bo)
+		return;
+	if (bo->map)
+		munmap(bo->map, base->size);
+	if (base->handle)
+		drmCloseBufferHandle(bo->device->fd, base->handle);
+	if (base->address)
+		vtile_va_release(bo);
+	free(bo);
+}
+
+static int map_once(struct bo *bo)
+{
+	struct drm_vtile_bo_mmap_offset args = { .handle = bo->base.handle };
+	void *map, *none = NULL;
+
+	if (vtile_ioctl(bo->device, DRM_IOCTL_VTILE_BO_MMAP_OFFSET, &args, "map a buffer"))
+		return -errno;
+	map = mmap(NULL, bo->base.size, PROT_READ | PROT_WRITE, MAP_SHARED, bo->device->fd,
+		   args.offset);
+	if (map == MAP_FAILED)
+		return vtile_fail(errno, "cannot map a buffer: %s", strerror(errno));
+	if (!atomic_compare_exchange_strong(&bo->map, &none, map))
+		munmap(map, bo->base.size);
+	return 0;
+}
+
+void *vtile_bo_map(struct vtile_bo *base, unsigned int access)
+{
+	struct bo *bo = (struct bo *)base;
+	struct drm_vtile_bo_wait wait = {
+		.handle = base->handle,
+		.flags = access & VTILE_WRITE ? 0 : DRM_VTILE_BO_WAIT_WRITERS,
+		.deadline_ns = VTILE_FOREVER,
+	};
+
+	if (!bo->map && map_once(bo))
+		return NULL;
+	if (!(access & VTILE_NO_WAIT) &&
+	    vtile_ioctl(bo->device, DRM_IOCTL_VTILE_BO_WAIT, &wait, "wait for a buffer"))
+		return NULL;
+	if (access & VTILE_WRITE)
+		bo->version = ++bo->device->last_version;
+	return bo->map;
+}
+
+struct vtile_bo *vtile_shader_create(struct vtile_device *device, const char *text,
+				     struct vtile_packet_shader *packet)
+{
+	struct vtile_asm_error error;
+	size_t size;
+	struct vtile_shader_header *code = vtile_assemble(text, strlen(text), &size, &error);
+	struct vtile_bo *bo;
+
+	if (!code) {
+		vtile_fail(EINVAL, "shader line %u: %s", error.line, error.message);
+		return NULL;
+	}
+	bo = vtile_bo_create(device, size, code);
+	if (bo)
+		*packet = (struct vtile_packet_shader){ code->stage, bo->address, size };
+	free(code);
+	return bo;
+}
