@@ -5,6 +5,8 @@ gpu_sources = []
 gpu_simd_sources = []
 gpu_deps = [dependency('threads'), meson.get_compiler('c').find_library('m')]
 
+gpu_sources += files('settings.c')
+
 # Blocks
 subdir('texture')
 

@@ -31,10 +31,30 @@ enum vt_simd { VT_SIMD_AUTO, VT_SIMD_BASELINE };
 	NUMBER(loop_limit, "loop-limit", 1 << 20, 1, UINT32_MAX, "Loop iterations that one shader invocation may run") \
 	NUMBER(gpcs, "gpcs", 2, 1, 16, "GPCs") \
 	NUMBER(sms_per_gpc, "sms-per-gpc", 4, 2, 16, "SMs in each GPC; even") \
+	NUMBER(sm_quads, "sm-quads", 4, 1, 64, "Quads for which an SM runs an instruction in one cycle") \
+	NUMBER(step_size, "step-size", 64, 1, 64, "Quads, or block tests, that an SM has in flight") \
+	NUMBER(tile_cycles, "tile-cycles", 64, 0, 1 << 20, "Cycles for an SM to start a raster tile") \
+	NUMBER(gpc_cycles, "gpc-cycles", 256, 0, 1 << 20, "Cycles for a GPC to set up for a cache tile") \
 	NUMBER(l2_size, "l2-size", 1 << 20, 16 << 10, 64 << 20, "Bytes in the L2") \
-	NUMBER(texel_size, "texel-size", 16 << 10, 512, 1 << 20, "Bytes in each texel cache") \
+	NUMBER(l2_tile_percent, "l2-tile-percent", 50, 5, 85, "Share of the L2 that holds cache tiles") \
+	NUMBER(l2_ways, "l2-ways", 8, 1, 32, "Ways in the rest of the L2, its shared portion") \
+	NUMBER(l2_latency, "l2-latency", 24, 0, 1 << 20, "Cycles until the L2 answers") \
+	CHOICE(compression, "compression", 1, "off|on", "Compress render-target lines") \
+	CHOICE(merge_writes, "merge-writes", 1, "off|on", "Write a line that is dirty in both portions once") \
+	CHOICE(merge_reads, "merge-reads", 1, "off|on", "Read a line once for all primitives that wait for it") \
+	CHOICE(merge_adjacent, "merge-adjacent", 1, "off|on", "Read adjacent render-target lines in one transaction") \
+	NUMBER(dram_bandwidth, "dram-bandwidth", 16, 1, 4096, "Bytes that DRAM moves in a cycle") \
+	NUMBER(dram_latency, "dram-latency", 120, 0, 1 << 20, "Further cycles until DRAM answers a read") \
+	NUMBER(dram_burst, "dram-burst", 256, 64, 4096, "Aligned bytes that one transaction can span; a power of two") \
+	NUMBER(dram_overhead, "dram-overhead", 16, 0, 4096, "Bus time that a transaction wastes, in bytes") \
+	NUMBER(texel_size, "texel-size", 16 << 10, 256, 1 << 20, "Bytes in each texel cache; a power of two") \
+	NUMBER(texel_ways, "texel-ways", 4, 1, 32, "Ways in a texel cache; a power of two") \
+	NUMBER(texel_banks, "texel-banks", 4, 1, 16, "Banks in a texel cache, and sub-blocks in a block; a power of two") \
 	CHOICE(texel_index, "texel-index", VT_INDEX_XOR, "xor|add|concat|address", "How a texel cache picks a set") \
 	CHOICE(allocator, "allocator", VT_ALLOCATOR_ADAPTIVE, "adaptive|spatial|balance|round-robin", "How raster tiles are given to SMs") \
+	NUMBER(queue_length, "queue-length", 8, 4, 64, "Raster tiles that can wait for one SM") \
+	NUMBER(allocation_threshold, "allocation-threshold", 6, 2, 62, "A spatial pass needs every queue to hold at most this") \
+	NUMBER(loading_threshold, "loading-threshold", 2, 1, 61, "Load balancing starts when a queue holds fewer than this") \
 	PATH(trace, "trace", "File for the access trace")
 /* clang-format on */
 
