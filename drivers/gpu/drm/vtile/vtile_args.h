@@ -12,7 +12,7 @@
 #define VTILE_VA_END 0x100000000ULL
 
 /* For each file; one more gives ENOSPC. */
-#define VTILE_MAX_CONTEXTS 128
+#define VTILE_MAX_FILE_CONTEXTS 128
 
 int vtile_check_bo_create(struct drm_vtile_bo_create *args);
 int vtile_check_bo_wait(const struct drm_vtile_bo_wait *args);
