@@ -27,7 +27,7 @@ locked() {
 	local lock
 	mkdir -p "${1%/*}"
 	exec {lock}>"$1"
-	if ! flock --nonblock "$lock"; then
+	if ! flock --wait 10 "$lock"; then
 		echo "vtile: waiting for another process that holds $1" >&2
 		flock "$lock"
 	fi
