@@ -1,28 +1,53 @@
 # SPDX-License-Identifier: MIT
-# Every command runs in the Debian root, which tools/vtile-env makes on first use.
+# Everything runs in the Debian root, which tools/vtile-env makes on first use.
 
 ENV := tools/vtile-env
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
-.PHONY: all module qemu userspace unit format clean
+.PHONY: all run test test-full unit bench userspace module qemu lint format docs clean distclean help
 
-all: userspace
+all: userspace ## build QEMU with the device, the driver and userspace
 
-userspace:
-	@$(ENV) tools/setup/build-userspace release $(TARGETS)
+run: qemu module ## boot a VM, load the driver and render build/frame.png
+	@echo 'vtile: booting the VM' >&2
+	@tools/vtile-vm --timeout 300 -- vtile render -o build/frame.png
 
-module:
-	@$(ENV) tools/setup/build-module $(KBUILD)
+test: qemu module ## run the tests
+	@tools/testing/run quick
 
-qemu: userspace
-	@$(ENV) tools/setup/build-qemu
+test-full: qemu module ## run the tests and the long suites
+	@tools/testing/run full
 
-unit:
+unit: userspace ## run the unit tests, or those in T="NAME..."
 	@$(ENV) tools/setup/build-userspace sanitize $(T:%=tools/testing/unit/%_test)
 	@$(ENV) meson test -C build/sanitize --no-rebuild --print-errorlogs $(T)
 
-format:
-	@$(ENV) tools/lint format $(FILES)
+bench: qemu module ## time vtile beside llvmpipe
+	@$(ENV) meson test -C build/release --no-rebuild --benchmark --verbose
 
-clean:
+userspace: ## build the GPU library and userspace, or the ninja targets in TARGETS
+	@$(ENV) tools/setup/build-userspace release $(TARGETS)
+
+module: ## build the driver, passing KBUILD to the kernel's make
+	@$(ENV) tools/setup/build-module $(KBUILD)
+
+qemu: userspace ## build QEMU with the device
+	@$(ENV) tools/setup/build-qemu
+
+lint: ## run the formatters' checks and the linters, on everything or on FILES
+	@$(ENV) tools/lint $(FILES)
+
+format: ## format everything, or FILES
+	@$(ENV) tools/lint --format $(FILES)
+
+docs: ## build the manual in build/docs
+	@$(ENV) sphinx-build --quiet --fail-on-warning --fresh-env Documentation build/docs
+
+clean: ## remove this checkout's build
 	rm -rf build
+
+distclean: clean ## also remove the root and QEMU, which all checkouts share
+	@bash -c '. tools/setup/common.sh && remove_cache'
+
+help: ## list these targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 12

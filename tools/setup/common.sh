@@ -48,9 +48,9 @@ show_progress() {
 	printf '\r\033[K' >&2
 }
 
-# step LOG TITLE CMD...: announce a long step and keep its output in the cache's logs/LOG.log.
+# step LOG TITLE CMD...: announce a long step and keep its output in build/logs/LOG.log.
 step() {
-	local log=$VTILE_CACHE/logs/$1.log title=$2 status
+	local log=$VTILE_SOURCE/build/logs/$1.log title=$2 status
 	mkdir -p "${log%/*}"
 	echo "vtile: $title (log: $log)" >&2
 	# A tested command ignores errexit, so the status is collected with errexit off outside.
@@ -72,4 +72,10 @@ kernel_release() {
 	local images
 	images=$(printf '%s\n' "$root"/boot/vmlinuz-* | sort --version-sort)
 	echo "${images##*/vmlinuz-}"
+}
+
+# The user may have pointed VTILE_CACHE at a folder that holds other things too.
+remove_cache() {
+	rm -rf "$root"{,.new,.lock} "$VTILE_CACHE"/qemu-????????????????{,.new,.lock}
+	rmdir --ignore-fail-on-non-empty "$VTILE_CACHE" 2>/dev/null || true
 }

@@ -12,6 +12,5 @@ if get_option('b_sanitize') != 'none'
 else
   subdir('selftests')
   subdir('conformance')
-  subdir('launchers')
   subdir('bench')
 endif

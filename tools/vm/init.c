@@ -233,7 +233,8 @@ static void relay_output(const struct command *command)
 	while (streams[0].fd >= 0 || streams[1].fd >= 0) {
 		poll(streams, 2, -1);
 		for (int i = 0; i < 2; i++) {
-			if (streams[i].revents && !forward(streams[i].fd, channel, MESSAGE_STDOUT + i))
+			if (streams[i].revents &&
+			    !forward(streams[i].fd, channel, MESSAGE_STDOUT + i))
 				streams[i].fd = -1;
 		}
 	}

@@ -14,7 +14,7 @@
 
 #include "machine.h"
 
-/* Enough for a warning's backtrace and that of the panic after it. */
+/* Enough for a warning with its registers and backtrace. */
 #define CONSOLE_LINES 100
 #define FIRST_PASSED_FD 3
 #define MAX_PASSED_FDS 3
@@ -140,7 +140,7 @@ void machine_stop(struct machine *machine)
 }
 
 /* Returns the console's last bytes as a string. */
-static const char *read_console(const struct machine *machine)
+static char *read_console(const struct machine *machine)
 {
 	static char text[32 * 1024];
 	off_t start = lseek(machine->console, 0, SEEK_END) - (off_t)sizeof(text) + 1;
@@ -162,8 +162,12 @@ bool machine_panicked(const struct machine *machine)
 
 void machine_show_console(const struct machine *machine)
 {
-	const char *text = read_console(machine), *start = strchr(text, '\0');
+	static const char after_warning[] = "panic_on_taint set ...\n";
+	char *text = read_console(machine), *start = strstr(text, after_warning);
 
+	/* The panic that follows a warning only repeats its backtrace. */
+	start = start ? start + strlen(after_warning) : strchr(text, '\0');
+	*start = '\0';
 	for (int lines = 0; start > text; start--) {
 		if (start[-1] == '\n' && lines++ == CONSOLE_LINES)
 			break;
