@@ -28,6 +28,7 @@ enum vt_simd { VT_SIMD_AUTO, VT_SIMD_BASELINE };
 	CHOICE(model, "model", 1, "off|on", "Run the cache model") \
 	NUMBER(threads, "threads", 0, 0, 64, "Host threads that render; 0 is one for each CPU") \
 	CHOICE(simd, "simd", VT_SIMD_AUTO, "auto|baseline", "Use AVX2 where the host has it, or never") \
+	NUMBER(mappings, "mappings", 32768, 0, 49152, "Host mappings of guest pages; past them, pages are copied around each job") \
 	NUMBER(loop_limit, "loop-limit", 1 << 20, 1, UINT32_MAX, "Loop iterations that one shader invocation may run") \
 	NUMBER(gpcs, "gpcs", 2, 1, 16, "GPCs") \
 	NUMBER(sms_per_gpc, "sms-per-gpc", 4, 2, 16, "SMs in each GPC; even") \

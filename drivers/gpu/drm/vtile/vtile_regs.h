@@ -25,7 +25,11 @@
 #define VTILE_REGS_SIZE 0x1000
 #define VTILE_MSIX_BAR 2
 
-enum vtile_vector { VTILE_VECTOR_JOB, VTILE_VECTOR_HALT, VTILE_VECTOR_COUNT };
+enum vtile_vector {
+	VTILE_VECTOR_JOB,
+	VTILE_VECTOR_HALT,
+	VTILE_VECTOR_COUNT
+};
 
 /**
  * enum vtile_reg - Offsets of the 32-bit registers in BAR 0.
@@ -190,11 +194,12 @@ struct vtile_result {
  * or a directory entry. So a new mapping needs no invalidation. A job that names another
  * directory than the last job in its space starts with nothing cached.
  *
- * To take pages away, clear their entries, write TLB_FIRST_PAGE, TLB_PAGES and
- * TLB_INVALIDATE, and read STATUS until INVALIDATING is clear. The pages, and any table
- * that was unlinked for them, can then be freed. This needs no room in the ring and waits
- * for no fence: the bit is set only if the running job has used one of those very pages,
- * and that job is stopped with VTILE_FAULT_PAGE_READ.
+ * To take pages away or change them, write their entries, then TLB_FIRST_PAGE, TLB_PAGES
+ * and TLB_INVALIDATE, and read STATUS until INVALIDATING is clear. The old pages can then
+ * be freed, and so can an unlinked table if all its 512 pages were invalidated. This needs
+ * no room in the ring and waits for no fence: the bit is set only if the running job has
+ * used one of those very pages, and that job is stopped with VTILE_FAULT_PAGE_READ. If it
+ * tries to use one later, it finds a hole.
  */
 #define VTILE_PAGE_SHIFT 12
 #define VTILE_PAGE_SIZE (1u << VTILE_PAGE_SHIFT)
