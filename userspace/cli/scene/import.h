@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef SCENE_IMPORT_H
+#define SCENE_IMPORT_H
+
+#include <assimp/scene.h>
+
+#include "build.h"
+
+struct importer {
+	const char *path;
+	const struct scene_import_options *options;
+	const struct aiScene *model;
+	struct scene *scene;
+	GHashTable *textures; /* from a name in the model to what import_texture() gives */
+	GError **error;
+};
+
+struct imported_texture {
+	uint32_t index; /* as a material holds it; 0 if it was skipped */
+	bool has_alpha;
+};
+
+__attribute__((format(printf, 2, 3))) void import_warn(const struct importer *importer,
+						       const char *format, ...);
+
+/* Loads the image @color, with its alpha from the image @opacity. Either name may be empty. */
+const struct imported_texture *import_texture(struct importer *importer, const char *color,
+					      const char *opacity);
+
+/* Also gives the set of @mesh's texture coordinates that the material uses. */
+bool import_material(struct importer *importer, const struct aiMesh *mesh,
+		     struct scene_material *material, unsigned int *uv_set);
+
+/* glTF defines what other formats leave to custom. */
+bool import_is_gltf(const struct aiMaterial *material);
+
+float import_srgb_to_linear(float value);
+
+#endif /* SCENE_IMPORT_H */
