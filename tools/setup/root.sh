@@ -67,10 +67,9 @@ administer() {
 
 provision() {
 	[[ ! -e $1 ]] || return 0
+	local -x http_proxy=${http_proxy:-$(apt-config dump --format %v Acquire::http::Proxy 2>/dev/null)}
+
 	[[ -d $root ]] || step bootstrap "making a Debian root, about 1 minute" bootstrap
-	if command -v apt-config >/dev/null; then
-		apt-config dump Acquire::http::Proxy >"$root/etc/apt/apt.conf.d/50host-proxy"
-	fi
 	step packages "installing packages in the root, up to 4 minutes" administer /mnt/provision
 	touch "$1"
 }
