@@ -4,6 +4,7 @@
 add_test_setup('quick', exclude_suites: 'full', is_default: true)
 add_test_setup('full')
 
+vtile_host = find_program('../vtile-host')
 vtile_vm = find_program('../vtile-vm')
 
 # The sanitized build holds the unit tests; the optimised one, all that run the product.
@@ -11,6 +12,7 @@ if get_option('b_sanitize') != 'none'
   subdir('unit')
 else
   subdir('selftests')
+  subdir('host')
   subdir('conformance')
   subdir('bench')
 endif

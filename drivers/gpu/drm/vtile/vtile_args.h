@@ -7,6 +7,11 @@
 
 #include "vtile_portable.h"
 
+#define VTILE_DRIVER_NAME "vtile"
+#define VTILE_DRIVER_DESCRIPTION "Virtual tile-based GPU"
+#define VTILE_DRIVER_MAJOR 1
+#define VTILE_DRIVER_MINOR 0
+
 /* The lowest addresses stay unmapped, so that a forgotten address faults. */
 #define VTILE_VA_START 0x10000ULL
 #define VTILE_VA_END 0x100000000ULL

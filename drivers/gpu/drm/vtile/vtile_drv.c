@@ -7,6 +7,7 @@
 #include <drm/drm_drv.h>
 #include <drm/drm_ioctl.h>
 
+#include "vtile_args.h"
 #include "vtile_ctx.h"
 #include "vtile_debugfs.h"
 #include "vtile_device.h"
@@ -110,10 +111,10 @@ static const struct drm_driver vtile_drm_driver = {
 #ifdef CONFIG_DEBUG_FS
 	.debugfs_init = vtile_debugfs_init,
 #endif
-	.name = "vtile",
-	.desc = "Virtual tile-based GPU",
-	.major = 1,
-	.minor = 0,
+	.name = VTILE_DRIVER_NAME,
+	.desc = VTILE_DRIVER_DESCRIPTION,
+	.major = VTILE_DRIVER_MAJOR,
+	.minor = VTILE_DRIVER_MINOR,
 };
 
 static int vtile_probe(struct pci_dev *pdev, const struct pci_device_id *id)
