@@ -78,8 +78,8 @@ static int vtile_ioctl_get_param(struct drm_device *drm, void *data, struct drm_
 	if (args->pad || args->param >= VTILE_PARAM_COUNT)
 		return -EINVAL;
 
-	args->value = to_vtile_device(drm)->facts[array_index_nospec(args->param,
-								     VTILE_PARAM_COUNT)];
+	args->value =
+		to_vtile_device(drm)->facts[array_index_nospec(args->param, VTILE_PARAM_COUNT)];
 	return 0;
 }
 
@@ -158,10 +158,9 @@ static void vtile_shutdown(struct pci_dev *pdev)
 	vtile_ring_unplug(vdev->ring);
 }
 
-static const struct pci_device_id vtile_pci_ids[] = {
-	{ PCI_DEVICE(VTILE_PCI_VENDOR_ID, VTILE_PCI_DEVICE_ID) },
-	{}
-};
+static const struct pci_device_id vtile_pci_ids[] = { { PCI_DEVICE(VTILE_PCI_VENDOR_ID,
+								   VTILE_PCI_DEVICE_ID) },
+						      {} };
 MODULE_DEVICE_TABLE(pci, vtile_pci_ids);
 
 static struct pci_driver vtile_pci_driver = {

@@ -61,8 +61,8 @@ static int vtile_mmu_add_tables(struct vtile_mmu *mmu, u32 first, u32 pages)
 		if (mmu->tables[i])
 			continue;
 
-		mmu->tables[i] =
-			dma_alloc_coherent(mmu->vdev->drm.dev, VTILE_TABLE_SIZE, &dma, GFP_KERNEL);
+		mmu->tables[i] = dma_alloc_coherent(mmu->vdev->drm.dev, VTILE_TABLE_SIZE, &dma,
+						    GFP_KERNEL);
 		if (!mmu->tables[i])
 			return -ENOMEM;
 

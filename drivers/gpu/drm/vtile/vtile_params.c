@@ -12,8 +12,8 @@ static bool same_name(const char *given, const char *name)
 	return !*given;
 }
 
-static int set_number(__u32 *field, const char *name, const char *text, __u32 least,
-		      __u32 greatest, char *error)
+static int set_number(__u32 *field, const char *name, const char *text, __u32 least, __u32 greatest,
+		      char *error)
 {
 	const char *end = text;
 	__u64 value = 0;

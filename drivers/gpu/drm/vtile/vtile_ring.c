@@ -161,8 +161,8 @@ static void vtile_ring_retire(struct vtile_ring *ring)
 	lockdep_assert_held(&ring->lock);
 
 	while (ring->head != ring->tail) {
-		struct vtile_result *result =
-			ring->results + vtile_ring_result_offset(ring, ring->head);
+		struct vtile_result *result = ring->results +
+					      vtile_ring_result_offset(ring, ring->head);
 
 		if (le64_to_cpu(READ_ONCE(result->fence)) != ring->head)
 			break;

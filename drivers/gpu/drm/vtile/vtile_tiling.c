@@ -105,8 +105,8 @@ static void resize(struct vtile_tiling *tiling, const struct vtile_tile_limits *
 	/* A pass without targets is sized as if it had a byte in each pixel. */
 	__u32 cost = (bytes ? bytes : 1) * set->samples * params->surface_factor * aa_factor;
 	__u64 pixels = div_u64(budget * PERCENT * PERCENT, cost);
-	struct extent tile =
-		params->fixed_width ? fixed_tile(limits, params) : largest_tile(limits, pixels);
+	struct extent tile = params->fixed_width ? fixed_tile(limits, params) :
+						   largest_tile(limits, pixels);
 	__u64 *values = tiling->values;
 
 	values[VTILE_TILING_targets] = set->count;
@@ -123,8 +123,8 @@ static void resize(struct vtile_tiling *tiling, const struct vtile_tile_limits *
 	values[VTILE_TILING_raster_tile_height] = tile.height / limits->rows;
 }
 
-static const struct vtile_target_key *find_surface(const struct vtile_target_set *set,
-						   __u64 buffer, __u32 offset)
+static const struct vtile_target_key *find_surface(const struct vtile_target_set *set, __u64 buffer,
+						   __u32 offset)
 {
 	for (__u32 i = 0; i < set->count; i++) {
 		if (set->keys[i].buffer == buffer && set->keys[i].offset == offset)
