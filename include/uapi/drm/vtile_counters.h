@@ -176,8 +176,8 @@ struct vtile_counter_info {
 	__u32 source;
 };
 
-#define VTILE_COUNTER_INFO(name, source, unit, meaning) \
-	{ #name, unit, meaning, 0, 0, VTILE_SOURCE_##source },
+#define VTILE_COUNTER_INFO(id, keeper, units, text) \
+	{ .name = #id, .unit = units, .meaning = text, .source = VTILE_SOURCE_##keeper },
 
 /* Describes the counter in @slot. Returns 0 if a device with that @model setting keeps none. */
 static inline int vtile_counter_info(__u32 slot, int model, struct vtile_counter_info *info)

@@ -29,8 +29,10 @@ extern "C" {
 #define DRM_VTILE_GET_COUNTERS		0x09
 #define DRM_VTILE_GET_TILING		0x0a
 
-#define DRM_VTILE_IOWR(nr, type) DRM_IOWR(DRM_COMMAND_BASE + DRM_VTILE_##nr, struct drm_vtile_##type)
-#define DRM_VTILE_IOW(nr, type) DRM_IOW(DRM_COMMAND_BASE + DRM_VTILE_##nr, struct drm_vtile_##type)
+#define DRM_VTILE_IOWR(nr, type) \
+	DRM_IOWR(DRM_COMMAND_BASE + DRM_VTILE_##nr, struct drm_vtile_##type)
+#define DRM_VTILE_IOW(nr, type) \
+	DRM_IOW(DRM_COMMAND_BASE + DRM_VTILE_##nr, struct drm_vtile_##type)
 
 #define DRM_IOCTL_VTILE_GET_PARAM	DRM_VTILE_IOWR(GET_PARAM, get_param)
 #define DRM_IOCTL_VTILE_BO_CREATE	DRM_VTILE_IOWR(BO_CREATE, bo_create)
@@ -159,7 +161,7 @@ enum drm_vtile_priority {
  * struct drm_vtile_ctx_create - Create a context.
  *
  * A context runs its jobs in order, and has its own bound targets, cache model
- * and counters.
+ * and counters. A file can have 128 and the device 1024; one more gives ENOSPC.
  */
 struct drm_vtile_ctx_create {
 	/** @priority: An &enum drm_vtile_priority. */
@@ -170,6 +172,10 @@ struct drm_vtile_ctx_create {
 
 /**
  * struct drm_vtile_ctx_destroy - Destroy a context.
+ *
+ * It does not wait, and jobs that were submitted still run. The same goes for
+ * closing the file, unless a signal killed the process: then those that the
+ * device has not been given are cancelled.
  */
 struct drm_vtile_ctx_destroy {
 	/** @id: The context. */
@@ -258,6 +264,10 @@ struct drm_vtile_array {
 
 /**
  * struct drm_vtile_submit - Queue a job.
+ *
+ * The job waits for @waits, for earlier writers of its buffers, and for earlier
+ * readers of those that it writes, whether they succeed or not. A wait must
+ * already have a fence. A submission that is refused changes nothing.
  */
 struct drm_vtile_submit {
 	/** @ctx: The context. */
@@ -294,7 +304,7 @@ struct drm_vtile_submit {
 struct drm_vtile_get_counters {
 	/** @ctx: The context. */
 	__u32 ctx;
-	/** @count: Room in @values. Returns how many there are, of which those that fit are copied. */
+	/** @count: Room in @values. Returns how many there are; those that fit are copied. */
 	__u32 count;
 	/** @job: A job's number, or zero for the sum of all finished jobs. */
 	__u64 job;
@@ -308,7 +318,7 @@ struct drm_vtile_get_counters {
 struct drm_vtile_get_tiling {
 	/** @ctx: The context. */
 	__u32 ctx;
-	/** @count: Room in @values. Returns how many there are, of which those that fit are copied. */
+	/** @count: Room in @values. Returns how many there are; those that fit are copied. */
 	__u32 count;
 	/** @values: An array of __u64 indexed by enum vtile_tiling_field. */
 	__u64 values;

@@ -2,6 +2,22 @@
 
 #include "vtile_params.h"
 
+struct param {
+	const char *name;
+	size_t offset;
+	__u32 least;
+	__u32 greatest;
+};
+
+#define PARAM_ENTRY(name, initial, least, greatest, meaning) \
+	{ #name, offsetof(struct vtile_params, name), least, greatest },
+
+static const struct param table[] = {
+	VTILE_PARAMS(PARAM_ENTRY)
+	/* The end. */
+	{}
+};
+
 /* As for any module parameter, a dash stands for an underscore. */
 static bool same_name(const char *given, const char *name)
 {
@@ -12,22 +28,22 @@ static bool same_name(const char *given, const char *name)
 	return !*given;
 }
 
-static int set_number(__u32 *field, const char *name, const char *text, __u32 least, __u32 greatest,
+static int set_number(struct vtile_params *params, const struct param *param, const char *text,
 		      char *error)
 {
 	const char *end = text;
 	__u64 value = 0;
 
-	while (*end >= '0' && *end <= '9' && value <= greatest)
+	while (*end >= '0' && *end <= '9' && value <= param->greatest)
 		value = value * 10 + (*end++ - '0');
 
-	if (end == text || *end || value < least || value > greatest) {
+	if (end == text || *end || value < param->least || value > param->greatest) {
 		snprintf(error, VTILE_PARAM_ERROR_SIZE,
-			 "%s must be a number from %u to %u, not '%.40s'", name, least, greatest,
-			 text);
+			 "%s must be a number from %u to %u, not '%.40s'", param->name,
+			 param->least, param->greatest, text);
 		return -EINVAL;
 	}
-	*field = value;
+	*(__u32 *)((char *)params + param->offset) = value;
 	return 0;
 }
 
@@ -43,18 +59,9 @@ static int set_number(__u32 *field, const char *name, const char *text, __u32 le
 int vtile_params_set(struct vtile_params *params, const char *name, const char *value,
 		     char error[VTILE_PARAM_ERROR_SIZE])
 {
-#define PARAM_ENTRY(field, initial, least, greatest, meaning) \
-	{ #field, &params->field, least, greatest },
-	const struct {
-		const char *name;
-		__u32 *field;
-		__u32 least;
-		__u32 greatest;
-	} table[] = { VTILE_PARAMS(PARAM_ENTRY){} }, *p;
-
-	for (p = table; p->name; p++) {
-		if (same_name(name, p->name))
-			return set_number(p->field, p->name, value, p->least, p->greatest, error);
+	for (const struct param *param = table; param->name; param++) {
+		if (same_name(name, param->name))
+			return set_number(params, param, value, error);
 	}
 	snprintf(error, VTILE_PARAM_ERROR_SIZE, "there is no parameter '%.40s'", name);
 	return -ENOENT;

@@ -8,6 +8,7 @@
 #include <linux/errno.h>
 #include <linux/math64.h>
 #include <linux/sprintf.h>
+#include <linux/stddef.h>
 #include <linux/string.h>
 #include <linux/types.h>
 
@@ -16,6 +17,7 @@
 #include <errno.h>
 #include <linux/types.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <string.h>
 
