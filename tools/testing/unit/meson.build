@@ -8,6 +8,8 @@ unit_tests = {}
 # Device
 
 # Driver
+driver = '../../../drivers/gpu/drm/vtile'
+unit_tests += {'sizing': {'sources': [driver / 'vtile_params.c', driver / 'vtile_tiling.c']}}
 
 # Model
 

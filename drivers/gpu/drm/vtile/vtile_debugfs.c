@@ -89,8 +89,8 @@ DEFINE_SHOW_ATTRIBUTE(vtile_tiling);
 
 static int vtile_debugfs_print_ctx(struct seq_file *m, struct vtile_ctx *ctx)
 {
-	seq_printf(m, "context %u\npid %d\ncommand %*pE\npriority %u\nresets %d\n",
-		   ctx->hw_id, ctx->pid, (int)strlen(ctx->comm), ctx->comm, ctx->priority,
+	seq_printf(m, "context %u\npid %d\ncommand %*pE\npriority %u\nresets %d\n", ctx->hw_id,
+		   ctx->pid, (int)strlen(ctx->comm), ctx->comm, ctx->priority,
 		   atomic_read(&ctx->resets));
 	vtile_debugfs_print_tiling(m, &ctx->tiling);
 	return vtile_debugfs_print_counters(m, ctx->ledger->values);

@@ -12,11 +12,9 @@ struct param {
 #define PARAM_ENTRY(name, initial, least, greatest, meaning) \
 	{ #name, offsetof(struct vtile_params, name), least, greatest },
 
-static const struct param table[] = {
-	VTILE_PARAMS(PARAM_ENTRY)
-	/* The end. */
-	{}
-};
+static const struct param table[] = { VTILE_PARAMS(PARAM_ENTRY)
+				      /* The end. */
+				      {} };
 
 /* As for any module parameter, a dash stands for an underscore. */
 static bool same_name(const char *given, const char *name)
