@@ -17,11 +17,11 @@
  * it is not 0. Control flow is structured.
  */
 
-#define VTILE_SHADER_MAGIC	0x31535456 /* "VTS1" */
-#define VTILE_MAX_INSTRUCTIONS	32768
-#define VTILE_MAX_REGISTERS	4096
-#define VTILE_MAX_SCRATCH	4096 /* words */
-#define VTILE_MAX_NESTING	64
+#define VTILE_SHADER_MAGIC 0x31535456 /* "VTS1" */
+#define VTILE_MAX_INSTRUCTIONS 32768
+#define VTILE_MAX_REGISTERS 4096
+#define VTILE_MAX_SCRATCH 4096 /* words */
+#define VTILE_MAX_NESTING 64
 
 /**
  * struct vtile_shader_header - The start of a shader.
@@ -75,8 +75,8 @@ enum vtile_output {
 };
 
 #define VTILE_MODE_SOURCE(n, kind) ((kind) << 2 * (n))
-#define VTILE_MODE_OUTPUT	(1 << 6) /* dst is an enum vtile_output, not a register */
-#define VTILE_MODE_SATURATE	(1 << 7) /* clamp a float result to [0, 1]; NaN gives 0 */
+#define VTILE_MODE_OUTPUT (1 << 6) /* dst is an enum vtile_output, not a register */
+#define VTILE_MODE_SATURATE (1 << 7) /* clamp a float result to [0, 1]; NaN gives 0 */
 
 /**
  * struct vtile_instruction - One instruction. Fields that it does not use are zero.
@@ -102,9 +102,9 @@ static inline enum vtile_source_kind vtile_source_kind(const struct vtile_instru
 #define VTILE_TEXTURE_CONTROL(slot, dx, dy, dz) \
 	((slot) | ((dx) & 15) << 8 | ((dy) & 15) << 12 | ((dz) & 15) << 16)
 
-#define VTILE_OP_VERTEX		(1 << VTILE_STAGE_VERTEX)
-#define VTILE_OP_FRAGMENT	(1 << VTILE_STAGE_FRAGMENT)
-#define VTILE_OP_ANY		(VTILE_OP_VERTEX | VTILE_OP_FRAGMENT)
+#define VTILE_OP_VERTEX (1 << VTILE_STAGE_VERTEX)
+#define VTILE_OP_FRAGMENT (1 << VTILE_STAGE_FRAGMENT)
+#define VTILE_OP_ANY (VTILE_OP_VERTEX | VTILE_OP_FRAGMENT)
 
 /*
  * X(NAME, mnemonic, result, sources, stages, meaning). The order gives the opcode.
@@ -201,7 +201,9 @@ static inline enum vtile_source_kind vtile_source_kind(const struct vtile_instru
 #define VTILE_OP_COMPUTE_BASE 0xc0
 
 #define VTILE_OP_ENUM(NAME, ...) VTILE_OP_##NAME,
-enum vtile_op { VTILE_OPS(VTILE_OP_ENUM) VTILE_OP_COUNT };
+enum vtile_op {
+	VTILE_OPS(VTILE_OP_ENUM) VTILE_OP_COUNT
+};
 
 struct vtile_op_info {
 	const char *mnemonic;

@@ -25,17 +25,18 @@
 
 #define VTILE_PACKET_HEADER(type, bytes) ((uint32_t)(type) | (uint32_t)(bytes) << 16)
 
-#define VTILE_MAX_COMMANDS_SIZE		(64u << 20)
-#define VTILE_MAX_SIZE			16384 /* of a surface, in pixels each way */
-#define VTILE_MAX_LAYERS		2048
-#define VTILE_MAX_LEVELS		15
-#define VTILE_MAX_SAMPLES		4
-#define VTILE_COLOR_SLOTS		8 /* in the encoding */
-#define VTILE_MAX_COLOR_TARGETS		4 /* that the device has */
-#define VTILE_MAX_ATTRIBUTES		16
-#define VTILE_MAX_VARYINGS		16
-#define VTILE_MAX_TEXTURES		16 /* in each stage */
-#define VTILE_MAX_BUFFERS		16 /* in each stage */
+#define VTILE_MAX_COMMANDS_SIZE (64u << 20)
+#define VTILE_MAX_SIZE 16384 /* of a surface, in pixels each way */
+#define VTILE_MAX_VIEWPORT 65536
+#define VTILE_MAX_LAYERS 2048
+#define VTILE_MAX_LEVELS 15
+#define VTILE_MAX_SAMPLES 4
+#define VTILE_COLOR_SLOTS 8 /* in the encoding */
+#define VTILE_MAX_COLOR_TARGETS 4 /* that the device has */
+#define VTILE_MAX_ATTRIBUTES 16
+#define VTILE_MAX_VARYINGS 16
+#define VTILE_MAX_TEXTURES 16 /* in each stage */
+#define VTILE_MAX_BUFFERS 16 /* in each stage */
 
 /* X(NAME, structure). The order gives the type, from 0. */
 #define VTILE_PACKETS(X)                \
@@ -56,9 +57,15 @@
 	X(INVALIDATE, invalidate)
 
 #define VTILE_PACKET_ENUM(NAME, name) VTILE_PACKET_##NAME,
-enum vtile_packet_type { VTILE_PACKETS(VTILE_PACKET_ENUM) VTILE_PACKET_COUNT };
+enum vtile_packet_type {
+	VTILE_PACKETS(VTILE_PACKET_ENUM) VTILE_PACKET_COUNT
+};
 
-enum vtile_stage { VTILE_STAGE_VERTEX, VTILE_STAGE_FRAGMENT, VTILE_STAGE_COUNT };
+enum vtile_stage {
+	VTILE_STAGE_VERTEX,
+	VTILE_STAGE_FRAGMENT,
+	VTILE_STAGE_COUNT
+};
 
 enum vtile_layout {
 	VTILE_LAYOUT_LINEAR, /* rows of pixels */
@@ -118,10 +125,18 @@ static inline uint64_t vtile_surface_size(uint32_t layout, uint32_t stride, uint
 	return (uint64_t)last_row * stride + vtile_min_stride(layout, bytes, width);
 }
 
-enum vtile_load { VTILE_LOAD_MEMORY, VTILE_LOAD_CLEAR, VTILE_LOAD_COUNT };
+enum vtile_load {
+	VTILE_LOAD_MEMORY,
+	VTILE_LOAD_CLEAR,
+	VTILE_LOAD_COUNT
+};
 
 /* After DISCARD the surface's contents are undefined. */
-enum vtile_store { VTILE_STORE_MEMORY, VTILE_STORE_DISCARD, VTILE_STORE_COUNT };
+enum vtile_store {
+	VTILE_STORE_MEMORY,
+	VTILE_STORE_DISCARD,
+	VTILE_STORE_COUNT
+};
 
 /* Four channels, as floats or as integers according to the format. */
 union vtile_color {
@@ -248,9 +263,18 @@ enum vtile_texture_type {
 	VTILE_TEXTURE_TYPE_COUNT,
 };
 
-enum vtile_filter { VTILE_FILTER_NEAREST, VTILE_FILTER_LINEAR, VTILE_FILTER_COUNT };
+enum vtile_filter {
+	VTILE_FILTER_NEAREST,
+	VTILE_FILTER_LINEAR,
+	VTILE_FILTER_COUNT
+};
 
-enum vtile_mip_filter { VTILE_MIP_NONE, VTILE_MIP_NEAREST, VTILE_MIP_LINEAR, VTILE_MIP_COUNT };
+enum vtile_mip_filter {
+	VTILE_MIP_NONE,
+	VTILE_MIP_NEAREST,
+	VTILE_MIP_LINEAR,
+	VTILE_MIP_COUNT
+};
 
 enum vtile_wrap {
 	VTILE_WRAP_REPEAT,
@@ -273,8 +297,8 @@ enum vtile_swizzle {
 	VTILE_SWIZZLE_COUNT,
 };
 
-#define VTILE_SAMPLER_COMPARE		(1 << 0)
-#define VTILE_SAMPLER_SEAMLESS_CUBE	(1 << 1)
+#define VTILE_SAMPLER_COMPARE (1 << 0)
+#define VTILE_SAMPLER_SEAMLESS_CUBE (1 << 1)
 
 /**
  * struct vtile_sampler - How a texture is filtered.
@@ -372,7 +396,7 @@ struct vtile_packet_attribute {
 
 /**
  * struct vtile_packet_viewport - Map x/w, y/w and z/w to pixels and depth. Nothing is drawn
- * outside the viewport, which must lie within VTILE_MAX_SIZE of the origin.
+ * outside the viewport, which must lie within VTILE_MAX_VIEWPORT of the origin.
  * @scale: The factors; a negative one flips.
  * @translate: Added afterwards.
  */
@@ -395,17 +419,17 @@ struct vtile_packet_scissor {
 	uint16_t y1;
 };
 
-#define VTILE_RASTER_CULL_FRONT		(1 << 0)
-#define VTILE_RASTER_CULL_BACK		(1 << 1)
+#define VTILE_RASTER_CULL_FRONT (1 << 0)
+#define VTILE_RASTER_CULL_BACK (1 << 1)
 /* Front faces run clockwise as the picture is seen, with row 0 on top. */
-#define VTILE_RASTER_FRONT_CW		(1 << 2)
+#define VTILE_RASTER_FRONT_CW (1 << 2)
 /* Flat varyings come from a primitive's first vertex instead of its last. */
-#define VTILE_RASTER_PROVOKING_FIRST	(1 << 3)
+#define VTILE_RASTER_PROVOKING_FIRST (1 << 3)
 /* The near plane is z = 0 instead of z = -w. */
-#define VTILE_RASTER_HALF_Z		(1 << 4)
+#define VTILE_RASTER_HALF_Z (1 << 4)
 /* A sample on a horizontal edge belongs to the triangle above it instead of the one below. */
-#define VTILE_RASTER_BOTTOM_EDGE	(1 << 5)
-#define VTILE_RASTER_FLAGS		((1 << 6) - 1)
+#define VTILE_RASTER_BOTTOM_EDGE (1 << 5)
+#define VTILE_RASTER_FLAGS ((1 << 6) - 1)
 
 /**
  * struct vtile_packet_raster - Set how primitives become samples.
@@ -457,9 +481,9 @@ struct vtile_stencil_face {
 	uint8_t pad;
 };
 
-#define VTILE_DEPTH_TEST	(1 << 0)
-#define VTILE_DEPTH_WRITE	(1 << 1) /* has no effect without the test */
-#define VTILE_STENCIL_TEST	(1 << 2)
+#define VTILE_DEPTH_TEST (1 << 0)
+#define VTILE_DEPTH_WRITE (1 << 1) /* has no effect without the test */
+#define VTILE_STENCIL_TEST (1 << 2)
 
 /**
  * struct vtile_packet_depth_stencil - Set the tests. One whose target is missing passes.

@@ -5,18 +5,24 @@ gpu_sources = []
 gpu_simd_sources = []
 gpu_deps = [dependency('threads'), meson.get_compiler('c').find_library('m')]
 
-gpu_sources += files('settings.c')
+gpu_sources += files('engine.c', 'renderer.c', 'settings.c')
 
 # Blocks
+subdir('runtime')
+subdir('commands')
+subdir('geometry')
+subdir('raster')
 subdir('texture')
+
+# No vector crosses a function that is not inlined, so their calling convention is moot.
+gpu_args = ['-Wno-psabi', '-fno-math-errno', '-fno-semantic-interposition']
 
 gpu_simd_libs = []
 foreach name, march : {'baseline': 'x86-64-v2', 'avx2': 'x86-64-v3'}
   gpu_simd_libs += static_library(
     'vtile-gpu-' + name,
     gpu_simd_sources,
-    # No vector crosses a function that is not inlined, so their calling convention is moot.
-    c_args: ['-march=' + march, '-Wno-psabi'],
+    c_args: gpu_args + ['-march=' + march],
     dependencies: gpu_deps,
   )
 endforeach
@@ -24,7 +30,7 @@ endforeach
 gpu_static = static_library(
   'vtile-gpu',
   gpu_sources,
-  c_args: '-march=x86-64-v2',
+  c_args: gpu_args + ['-march=x86-64-v2'],
   link_whole: gpu_simd_libs,
   dependencies: gpu_deps,
 )

@@ -57,15 +57,15 @@ vt_inline void vint_store(void *address, vint value)
 }
 
 /* Applies a 128-bit operation to each half of two vectors. */
-#define VT_HALVES(operation, type, a, b)                                    \
-	({                                                                  \
-		union {                                                     \
-			typeof(a) whole;                                    \
-			type half[2];                                       \
-		} left_ = { a }, right_ = { b };                            \
-		left_.half[0] = operation(left_.half[0], right_.half[0]);   \
-		left_.half[1] = operation(left_.half[1], right_.half[1]);   \
-		left_.whole;                                                \
+#define VT_HALVES(operation, type, a, b)                                  \
+	({                                                                \
+		union {                                                   \
+			typeof(a) whole;                                  \
+			type half[2];                                     \
+		} left_ = { a }, right_ = { b };                          \
+		left_.half[0] = operation(left_.half[0], right_.half[0]); \
+		left_.half[1] = operation(left_.half[1], right_.half[1]); \
+		left_.whole;                                              \
 	})
 
 #ifdef __AVX2__

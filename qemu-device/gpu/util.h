@@ -9,19 +9,19 @@
 #include <stdint.h>
 #include <sys/param.h>
 
-#define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
-#define CLAMP(value, low, high)	MIN(MAX(value, low), high)
-#define DIV_ROUND_UP(n, d)	howmany(n, d)
-#define ALIGN_UP(n, d)		roundup(n, d)
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define CLAMP(value, low, high) MIN(MAX(value, low), high)
+#define DIV_ROUND_UP(n, d) howmany(n, d)
+#define ALIGN_UP(n, d) roundup(n, d)
 
-#define likely(condition)	__builtin_expect(!!(condition), 1)
-#define unlikely(condition)	__builtin_expect(!!(condition), 0)
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
 
 #define container_of(pointer, type, member) ((type *)((char *)(pointer) - offsetof(type, member)))
 
 /* Runs the statement with @bit set to the number of each bit in @mask, from the lowest. */
-#define for_each_bit(bit, mask)                                   \
-	for (unsigned int bit, bit##_left = (mask);               \
+#define for_each_bit(bit, mask)                     \
+	for (unsigned int bit, bit##_left = (mask); \
 	     bit##_left && (bit = __builtin_ctz(bit##_left), true); bit##_left &= bit##_left - 1)
 
 #endif /* VT_UTIL_H */

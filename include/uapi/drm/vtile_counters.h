@@ -23,6 +23,7 @@ enum vtile_counter_source {
 	X(resizes, DRIVER, "rebinds", "Target changes that made the driver size the cache tile again") \
 	X(resizes_skipped, DRIVER, "rebinds", "Target changes to a subset, which kept the size") \
 	X(passes, RENDERER, "passes", "Render passes") \
+	X(pass_parts, RENDERER, "parts", "One for each pass, and one more each time that its geometry fills the bins") \
 	X(draws, RENDERER, "draws", "Draw packets") \
 	X(vertices, RENDERER, "vertices", "Vertex shader invocations") \
 	X(primitives, RENDERER, "primitives", "Primitives assembled") \

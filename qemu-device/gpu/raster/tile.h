@@ -17,17 +17,17 @@
  * of up to 4 bytes, zero-extended, and two or four for wider ones. A block of a
  * target is uint32_t [samples][words][16 pixels].
  */
-#define VT_BLOCK_SIZE	4
-#define VT_BLOCK_PIXELS	16
+#define VT_BLOCK_SIZE 4
+#define VT_BLOCK_PIXELS 16
 
 /* Attachments, in the order in which arrays of them are kept. */
-#define VT_DEPTH	VTILE_MAX_COLOR_TARGETS
-#define VT_STENCIL	(VT_DEPTH + 1)
-#define VT_ATTACHMENTS	(VT_STENCIL + 1)
+#define VT_DEPTH VTILE_MAX_COLOR_TARGETS
+#define VT_STENCIL (VT_DEPTH + 1)
+#define VT_ATTACHMENTS (VT_STENCIL + 1)
 
 /* Positions have 8 fractional bits. */
 #define VT_SUBPIXEL_BITS 8
-#define VT_SUBPIXELS	(1 << VT_SUBPIXEL_BITS)
+#define VT_SUBPIXELS (1 << VT_SUBPIXEL_BITS)
 
 /* The samples of a 4x pixel, in sixteenths from its top left corner. */
 #define VT_SAMPLE_X { 6, 14, 2, 10 }
