@@ -8,7 +8,7 @@ from pathlib import Path
 LINUX = Path("/usr/local/share/linux")
 SOURCE = Path(__file__).resolve().parent.parent
 
-sys.path.append(str(LINUX / "Documentation/sphinx"))
+sys.path += [str(LINUX / "Documentation/sphinx"), str(SOURCE / "Documentation/sphinx")]
 os.environ["srctree"] = str(SOURCE)
 
 project = "vtile"
@@ -16,7 +16,7 @@ author = "The vtile contributors"
 html_show_copyright = False
 html_theme_options = {"page_width": "1100px"}
 
-extensions = ["kerneldoc"]
+extensions = ["kerneldoc", "macro_table"]
 kerneldoc_bin = str(LINUX / "scripts/kernel-doc")
 kerneldoc_srctree = str(SOURCE)
 primary_domain = "c"
