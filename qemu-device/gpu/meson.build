@@ -8,6 +8,7 @@ gpu_deps = [dependency('threads'), meson.get_compiler('c').find_library('m')]
 gpu_sources += files('engine.c', 'renderer.c', 'settings.c')
 
 # Blocks
+subdir('model')
 subdir('runtime')
 subdir('commands')
 subdir('geometry')

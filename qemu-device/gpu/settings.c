@@ -12,7 +12,11 @@
 #include "gpu/model/units.h"
 #include "gpu/util.h"
 
-enum kind { KIND_NUMBER, KIND_CHOICE, KIND_PATH };
+enum kind {
+	KIND_NUMBER,
+	KIND_CHOICE,
+	KIND_PATH
+};
 
 struct setting {
 	const char *name;
@@ -217,15 +221,17 @@ bool vt_settings_check(const struct vt_settings *settings, char error[VT_ERROR_S
 		return refuse(error, "texel-size must be at least %u with texel-ways=%u, not %u",
 			      least_texel_size, settings->texel_ways, settings->texel_size);
 	if (settings->allocation_threshold + VT_TILES_PER_SM > settings->queue_length)
-		return refuse(error,
-			      "allocation-threshold must be from 2 to %u with queue-length=%u, not %u",
-			      settings->queue_length - VT_TILES_PER_SM, settings->queue_length,
-			      settings->allocation_threshold);
+		return refuse(
+			error,
+			"allocation-threshold must be from 2 to %u with queue-length=%u, not %u",
+			settings->queue_length - VT_TILES_PER_SM, settings->queue_length,
+			settings->allocation_threshold);
 	if (settings->loading_threshold >= settings->allocation_threshold)
-		return refuse(error,
-			      "loading-threshold must be from 1 to %u with allocation-threshold=%u, not %u",
-			      settings->allocation_threshold - 1, settings->allocation_threshold,
-			      settings->loading_threshold);
+		return refuse(
+			error,
+			"loading-threshold must be from 1 to %u with allocation-threshold=%u, not %u",
+			settings->allocation_threshold - 1, settings->allocation_threshold,
+			settings->loading_threshold);
 	if (settings->trace && !settings->model)
 		return refuse(error, "trace needs model=on");
 	return true;

@@ -22,7 +22,7 @@ void vt_trace_close(struct vt_trace *trace);
 struct vt_model *vt_model_create(const struct vt_settings *settings, struct vt_trace *trace);
 void vt_model_destroy(struct vt_model *model);
 
-/* The model adds to @counters until the job ends, which after a fault may be at any point. */
+/* The model adds to @counters when the job ends. A failed job adds nothing and empties the L2. */
 void vt_model_begin_job(struct vt_model *model, uint64_t *counters);
 void vt_model_end_job(struct vt_model *model, bool failed);
 

@@ -54,11 +54,11 @@ struct vt_block_test {
 	uint16_t flags;
 };
 
-#define VT_TEST_DEPTH_READ	(1 << 0)
-#define VT_TEST_DEPTH_WRITTEN	(1 << 1)
-#define VT_TEST_DEPTH_PLANE	(1 << 2) /* every sample now lies on the triangle's plane */
-#define VT_TEST_STENCIL_READ	(1 << 3)
-#define VT_TEST_STENCIL_WRITTEN	(1 << 4)
+#define VT_TEST_DEPTH_READ (1 << 0)
+#define VT_TEST_DEPTH_WRITTEN (1 << 1)
+#define VT_TEST_DEPTH_PLANE (1 << 2) /* every sample now lies on the triangle's plane */
+#define VT_TEST_STENCIL_READ (1 << 3)
+#define VT_TEST_STENCIL_WRITTEN (1 << 4)
 
 /* @tile stays valid until vt_record_end_tile(), and by then holds what was drawn. */
 void vt_record_begin_tile(struct vt_record *record, const struct vt_pass *pass,

@@ -62,6 +62,9 @@ struct vt_bindings {
 	const struct vt_texture *const *textures;
 };
 
+/* A store's footprint has this plus the buffer as its slot, and word indices in first[]. */
+#define VT_FOOTPRINT_STORE VTILE_MAX_TEXTURES
+
 /* What a worker lends to every kernel. */
 struct vt_kernel_env {
 	const uint8_t *memory; /* GPU address 0 */
