@@ -93,9 +93,11 @@ static const char *measure_levels(const struct vtile_packet_texture *packet, uin
 		const struct vtile_texture_level *level = &packet->level[n];
 		uint32_t width = MAX(packet->width >> n, 1);
 		uint32_t height = MAX(packet->height >> n, 1);
-		uint32_t depth = MAX(packet->depth >> (packet->type == VTILE_TEXTURE_3D ? n : 0), 1);
+		uint32_t depth = MAX(packet->depth >> (packet->type == VTILE_TEXTURE_3D ? n : 0),
+				     1);
 		uint64_t end = level->offset + (uint64_t)(depth - 1) * level->layer_stride +
-			       vtile_surface_size(packet->layout, level->stride, bytes, width, height);
+			       vtile_surface_size(packet->layout, level->stride, bytes, width,
+						  height);
 
 		if ((packet->address | level->offset | level->stride | level->layer_stride) &
 		    (bytes - 1))
@@ -153,7 +155,8 @@ static void set_wraps(struct vt_texture_key *key, const struct vtile_packet_text
 	    (packet->sampler.flags & VTILE_SAMPLER_SEAMLESS_CUBE)) {
 		key->wrap[0] = VTILE_WRAP_CLAMP_TO_EDGE;
 		key->wrap[1] = VTILE_WRAP_CLAMP_TO_EDGE;
-		if (key->min_filter == VTILE_FILTER_LINEAR || key->mag_filter == VTILE_FILTER_LINEAR)
+		if (key->min_filter == VTILE_FILTER_LINEAR ||
+		    key->mag_filter == VTILE_FILTER_LINEAR)
 			key->flags |= VTILE_SAMPLER_SEAMLESS_CUBE;
 		return;
 	}

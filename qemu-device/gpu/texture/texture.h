@@ -73,8 +73,7 @@ struct vt_footprint {
 	uint32_t step; /* which eight lanes of the call, from 0 */
 	uint8_t slot;
 	uint8_t lanes; /* a bit for each lane that read; none of the others has valid fields */
-	uint8_t continues; /* another level or layer for the instruction of the last footprint */
-	uint8_t pad[9];
+	uint8_t pad[10];
 };
 
 #define VT_BUFFER_TEXTURE_ROW 16384
