@@ -9,6 +9,7 @@ gpu_sources += files('engine.c', 'renderer.c', 'settings.c')
 
 # Blocks
 subdir('model')
+subdir('frontend')
 subdir('runtime')
 subdir('commands')
 subdir('geometry')

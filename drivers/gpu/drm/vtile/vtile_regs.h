@@ -4,6 +4,7 @@
 
 /* The hardware interface. Both the driver and the device compile this file. */
 
+#include <linux/const.h>
 #include <linux/types.h>
 
 /**
@@ -133,7 +134,7 @@ enum vtile_halt {
 #define VTILE_MAX_SPACES 1024
 
 /* Empties the context's modelled caches first. Set it in the first job after reusing an id. */
-#define VTILE_JOB_NEW_CONTEXT (1 << 0)
+#define VTILE_JOB_NEW_CONTEXT _BITUL(0)
 
 /**
  * struct vtile_ring_entry - A job, in 64 bytes. A bad field gives VTILE_FAULT_JOB.
@@ -202,13 +203,13 @@ struct vtile_result {
  * tries to use one later, it finds a hole.
  */
 #define VTILE_PAGE_SHIFT 12
-#define VTILE_PAGE_SIZE (1u << VTILE_PAGE_SHIFT)
+#define VTILE_PAGE_SIZE 4096u
 #define VTILE_TABLE_ENTRIES 512
 #define VTILE_DIRECTORY_ENTRIES 2048
 #define VTILE_SPACE_PAGES (VTILE_DIRECTORY_ENTRIES * VTILE_TABLE_ENTRIES)
 
-#define VTILE_PTE_VALID (1ull << 0)
-#define VTILE_PTE_WRITE (1ull << 1)
+#define VTILE_PTE_VALID _BITULL(0)
+#define VTILE_PTE_WRITE _BITULL(1)
 #define VTILE_PTE_ADDRESS_MASK (~0ull << VTILE_PAGE_SHIFT)
 
 /**
