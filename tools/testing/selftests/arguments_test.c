@@ -154,8 +154,9 @@ TEST_F(arguments, ctx_create)
 	ASSERT_EQ(0, syscall(SYS_capset, &header, no_capabilities));
 	REFUSES(CTX_CREATE, EACCES, priority, DRM_VTILE_PRIORITY_HIGH);
 
-	for (int contexts = 1; contexts < 128; contexts++)
+	for (int contexts = 1; contexts < 128; contexts++) {
 		ASSERT_EQ(0, IOCTL(CTX_CREATE));
+	}
 	EXPECT_EQ(-ENOSPC, IOCTL(CTX_CREATE));
 }
 

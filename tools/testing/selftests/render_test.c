@@ -96,8 +96,9 @@ TEST_F(gpu, a_triangle_covers_the_centres_inside_it)
 	EMIT(&self->job, END_PASS, end_pass, 0);
 	ASSERT_EQ(0, job_run(&self->job));
 	for (uint32_t y = 0; y < 512; y++) {
-		for (uint32_t x = 0; x < 512; x++)
+		for (uint32_t x = 0; x < 512; x++) {
 			ASSERT_EQ(x + y < 512 ? GREEN : 0, image.words[y * 512 + x]);
+		}
 	}
 }
 
@@ -113,8 +114,9 @@ TEST_F(gpu, colours_are_interpolated)
 	EMIT(&self->job, END_PASS, end_pass, 0);
 	ASSERT_EQ(0, job_run(&self->job));
 	for (uint32_t y = 8; y < 248; y++) {
-		for (uint32_t x = 8; x < 248; x++)
+		for (uint32_t x = 8; x < 248; x++) {
 			ASSERT_EQ(0xff000000 | y << 8 | x, image.words[y * 256 + x]);
+		}
 	}
 }
 
