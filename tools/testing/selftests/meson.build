@@ -32,7 +32,7 @@ selftest_runs = [
   ['tiling-on-another-machine', 'tiling', other_machine],
 ]
 
-foreach suite, launcher : {'vm': vtile_vm}
+foreach suite, launcher : {'host': vtile_host, 'vm': vtile_vm}
   foreach run : selftest_runs + (suite == 'vm' ? [['kernel', 'kernel', gate_options]] : [])
     test(
       'selftest-@0@-@1@'.format(suite, run[0]),
