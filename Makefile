@@ -6,7 +6,7 @@ MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
 .PHONY: all run test test-full unit bench userspace module qemu lint format docs clean distclean help
 
-all: userspace ## build QEMU with the device, the driver and userspace
+all: qemu module ## build QEMU with the device, the driver and userspace
 
 run: qemu module ## boot a VM, load the driver and render build/frame.png
 	@echo 'vtile: booting the VM' >&2
