@@ -15,6 +15,7 @@ subdir('commands')
 subdir('geometry')
 subdir('raster')
 subdir('texture')
+subdir('shader')
 
 # No vector crosses a function that is not inlined, so their calling convention is moot.
 gpu_args = ['-Wno-psabi', '-fno-math-errno', '-fno-semantic-interposition']

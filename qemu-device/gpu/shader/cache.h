@@ -4,6 +4,10 @@
 
 #include "gpu/shader/kernel.h"
 
+/* The bytes of shaders and kernels that are kept between jobs, and that one job can reach. */
+#define VT_SHADER_CACHE_KEPT (32u << 20)
+#define VT_SHADER_CACHE_LIMIT (128u << 20)
+
 /* Validated shaders and their compiled kernels. One thread uses it at a time. */
 struct vt_shader_cache;
 

@@ -12,7 +12,7 @@ bool format_is_integer(enum vtile_format format);
 /* A channel that the format lacks is a scalar constant. */
 void format_unpack(struct ir *ir, enum vtile_format format, const ir_value *words,
 		   ir_value rgba[4]);
-/* For renderable formats. Values are clamped to what the format holds. */
+/* For renderable formats. Values are clamped to what it holds, and an X channel is all ones. */
 void format_pack(struct ir *ir, enum vtile_format format, const ir_value rgba[4], ir_value *words);
 
 /* Reads and unpacks a texel in every lane, at @base plus the lane's unsigned offset. */

@@ -39,7 +39,7 @@ struct ir {
 	LLVMTypeRef vi32, vf32;
 };
 
-/* Starts a module that holds one function, which returns nothing. */
+/* Starts a module with one function. @signature has a p for a pointer, an i for an integer. */
 void ir_init(struct ir *ir, bool avx2, const char *signature);
 /* Frees the builders and the module. */
 void ir_destroy(struct ir *ir);

@@ -9,6 +9,9 @@
 /* Rounded once. One instruction with AVX2, and dozens without. */
 ir_value ir_fma(struct ir *ir, ir_value a, ir_value b, ir_value c);
 
+/* A polynomial in @x, with @coefficients from the constant term up. */
+ir_value ir_polynomial(struct ir *ir, ir_value x, const float *coefficients, unsigned int count);
+
 /* These two give @b if either is NaN, so a clamp turns NaN into @low. */
 ir_value ir_fmin(struct ir *ir, ir_value a, ir_value b);
 ir_value ir_fmax(struct ir *ir, ir_value a, ir_value b);
