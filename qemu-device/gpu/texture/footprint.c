@@ -3,37 +3,14 @@
 
 #include <assert.h>
 
+#include "gpu/shader/compiler/footprint.h"
 #include "gpu/texture/sampler.h"
 
 #define FIELD(footprint, member) ir_at(ir, footprint, offsetof(struct vt_footprint, member))
 
 static_assert(VT_FOOTPRINT_LANES == VT_LANES, "a footprint holds one step");
 
-static ir_value next_footprint(struct ir *ir, ir_value env)
-{
-	ir_value cursor = ir_at(ir, env, offsetof(struct vt_kernel_env, footprint));
-	ir_value end = ir_at(ir, env, offsetof(struct vt_kernel_env, footprints_end));
-	ir_value handler = ir_at(ir, env, offsetof(struct vt_kernel_env, footprints_full));
-	LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(ir->context), &ir->ptr, 1, false);
-	struct ir_if full;
-	ir_value footprint, call;
-
-	full = ir_if(ir, LLVMBuildICmp(ir->builder, LLVMIntEQ, ir_load(ir, ir->ptr, cursor),
-				       ir_load(ir, ir->ptr, end), ""));
-	call = LLVMBuildCall2(ir->builder, type, ir_load(ir, ir->ptr, handler), &env, 1, "");
-	/* Otherwise the common path would save its registers for the call. */
-	LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex,
-				 LLVMCreateEnumAttribute(ir->context,
-							 LLVMGetEnumAttributeKindForName("cold", 4),
-							 0));
-	ir_endif(ir, &full);
-
-	footprint = ir_load(ir, ir->ptr, cursor);
-	ir_store(ir, cursor, ir_at(ir, footprint, sizeof(struct vt_footprint)));
-	return footprint;
-}
-
-/* A texel that is only partly border needs nothing more: its clamped place is its neighbour's. */
+/* Where one texel of a span is the border, it has been clamped onto the other. */
 static ir_value reading_lanes(const struct sampler *sampler, const struct patch *patch)
 {
 	struct ir *ir = sampler->ir;
@@ -76,7 +53,7 @@ void footprint_append(const struct sampler *sampler, const struct patch *patch)
 	if (!instr->record)
 		return;
 
-	footprint = next_footprint(ir, instr->env);
+	footprint = footprint_next(ir, instr->env);
 	lanes = ir_lane_bits(ir, reading_lanes(sampler, patch));
 	ir_store(ir, FIELD(footprint, first), corner(ir, patch, 0));
 	ir_store(ir, FIELD(footprint, second), corner(ir, patch, 1));

@@ -5,8 +5,6 @@
 #include "gpu/shader/compiler/step.h"
 #include "gpu/texture/sample.h"
 
-#pragma weak texture_build
-
 static ir_value read_source(struct step *step, enum vtile_source_kind kind, uint32_t bits)
 {
 	switch (kind) {

@@ -38,7 +38,7 @@ llvm_dep = declare_dependency(
 
 shader_compiler = executable(
   'vtile-shader-compiler',
-  compiler_sources,
+  compiler_sources + texture_compiler_sources,
   dependencies: [isa_dep, llvm_dep],
   install: true,
 )
