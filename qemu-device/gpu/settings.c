@@ -24,15 +24,15 @@ struct setting {
 	size_t offset;
 	enum kind kind;
 	uint32_t initial, least, greatest;
-	const char *choices;
+	const char *choices, *initial_choice;
 };
 
 #define FIELD(field) offsetof(struct vt_settings, field)
 #define NUMBER(field, name, initial, least, greatest, meaning) \
-	{ name, meaning, FIELD(field), KIND_NUMBER, initial, least, greatest, NULL },
+	{ name, meaning, FIELD(field), KIND_NUMBER, initial, least, greatest, NULL, NULL },
 #define CHOICE(field, name, initial, choices, meaning) \
-	{ name, meaning, FIELD(field), KIND_CHOICE, initial, 0, 0, choices },
-#define PATH(field, name, meaning) { name, meaning, FIELD(field), KIND_PATH, 0, 0, 0, NULL },
+	{ name, meaning, FIELD(field), KIND_CHOICE, 0, 0, 0, choices, initial },
+#define PATH(field, name, meaning) { name, meaning, FIELD(field), KIND_PATH, 0, 0, 0, NULL, NULL },
 
 static const struct setting table[] = { VT_SETTINGS(NUMBER, CHOICE, PATH) };
 
@@ -131,6 +131,15 @@ static bool parse_choice(const struct setting *setting, const char *string, uint
 	}
 }
 
+static uint32_t initial_value(const struct setting *setting)
+{
+	uint32_t value = setting->initial;
+
+	if (setting->choices)
+		parse_choice(setting, setting->initial_choice, &value);
+	return value;
+}
+
 /* An empty path stands for none. */
 static bool set_path(char **path, const char *value)
 {
@@ -148,7 +157,7 @@ void vt_settings_init(struct vt_settings *settings)
 	*settings = (struct vt_settings){};
 	for (size_t i = 0; i < ARRAY_SIZE(table); i++) {
 		if (table[i].kind != KIND_PATH)
-			VALUE(uint32_t, settings, &table[i]) = table[i].initial;
+			VALUE(uint32_t, settings, &table[i]) = initial_value(&table[i]);
 	}
 }
 
@@ -249,7 +258,7 @@ bool vt_settings_describe(unsigned int index, const char **name, char help[VT_ER
 		snprintf(help, VT_ERROR_SIZE, "%s (default none)", setting->meaning);
 	else
 		snprintf(help, VT_ERROR_SIZE, "%s (%s, default %s)", setting->meaning,
-			 range_text(setting).string, value_text(setting, setting->initial).string);
+			 range_text(setting).string, value_text(setting, initial_value(setting)).string);
 	return true;
 }
 
