@@ -19,7 +19,6 @@ struct vt_pipeline {
 	struct vtile_packet_depth_stencil depth_stencil; /* flags cleared for missing targets */
 	float blend_constant[4];
 
-	uint8_t attribute_bytes[VTILE_MAX_ATTRIBUTES]; /* of those that are read and bound, or 0 */
 	uint32_t vertex_size; /* bytes of varyings */
 	uint16_t linear_varyings; /* counted among those that are stored */
 	uint8_t targets_written; /* a bit for each colour target */

@@ -258,7 +258,8 @@ bool vt_settings_describe(unsigned int index, const char **name, char help[VT_ER
 		snprintf(help, VT_ERROR_SIZE, "%s (default none)", setting->meaning);
 	else
 		snprintf(help, VT_ERROR_SIZE, "%s (%s, default %s)", setting->meaning,
-			 range_text(setting).string, value_text(setting, initial_value(setting)).string);
+			 range_text(setting).string,
+			 value_text(setting, initial_value(setting)).string);
 	return true;
 }
 

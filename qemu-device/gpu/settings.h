@@ -6,7 +6,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum vt_texel_index { VT_INDEX_XOR, VT_INDEX_ADD, VT_INDEX_CONCAT, VT_INDEX_ADDRESS };
+enum vt_texel_index {
+	VT_INDEX_XOR,
+	VT_INDEX_ADD,
+	VT_INDEX_CONCAT,
+	VT_INDEX_ADDRESS
+};
 
 enum vt_allocator {
 	VT_ALLOCATOR_ADAPTIVE,
@@ -15,7 +20,10 @@ enum vt_allocator {
 	VT_ALLOCATOR_ROUND_ROBIN,
 };
 
-enum vt_simd { VT_SIMD_AUTO, VT_SIMD_BASELINE };
+enum vt_simd {
+	VT_SIMD_AUTO,
+	VT_SIMD_BASELINE
+};
 
 /* clang-format off */
 

@@ -35,6 +35,7 @@ static bool keep_attributes(struct vt_decoder *decoder)
 			.stride = packet->stride,
 			.elements = count_elements(packet),
 			.divisor = packet->divisor,
+			.bytes = vtile_format_info(packet->format)->bytes,
 		};
 	}
 	decoder->draw.attributes = vt_decoder_keep(decoder, attributes,

@@ -68,7 +68,6 @@ static void read_attribute(struct vt_record *record, const struct vt_batch_log *
 			   unsigned int slot, uint32_t *buffer)
 {
 	const struct vt_attribute attribute = batch->draw->attributes[slot];
-	uint32_t bytes = batch->draw->pipeline->attribute_bytes[slot];
 
 	for (uint32_t i = 0; i < batch->vertices; i++) {
 		uint32_t element = batch->ids[i], address;
@@ -80,7 +79,7 @@ static void read_attribute(struct vt_record *record, const struct vt_batch_log *
 			continue;
 		address = attribute.address + element * attribute.stride;
 		fetch_line(record, buffer, address >> VT_LINE_SHIFT);
-		if (address % VT_LINE_SIZE + bytes > VT_LINE_SIZE)
+		if (address % VT_LINE_SIZE + attribute.bytes > VT_LINE_SIZE)
 			fetch_line(record, buffer, (address >> VT_LINE_SHIFT) + 1);
 	}
 }
@@ -90,10 +89,8 @@ static void read_attributes(struct vt_record *record, const struct vt_batch_log 
 	uint32_t buffer[1 << FETCH_BUFFER_BITS];
 
 	memset(buffer, 0xff, sizeof(buffer));
-	for (unsigned int slot = 0; slot < VTILE_MAX_ATTRIBUTES; slot++) {
-		if (batch->draw->pipeline->attribute_bytes[slot])
-			read_attribute(record, batch, slot, buffer);
-	}
+	for_each_bit(slot, batch->draw->pipeline->shaders[VTILE_STAGE_VERTEX]->inputs)
+		read_attribute(record, batch, slot, buffer);
 }
 
 /* Four vertices run together, for as long as the longest of them. */

@@ -54,6 +54,7 @@ struct vt_attribute {
 	uint32_t stride;
 	uint32_t elements; /* that lie wholly within the buffer; may be 0 */
 	uint32_t divisor;
+	uint32_t bytes; /* of an element */
 };
 
 /* What a draw has bound for one stage. Only slots that its shader uses are valid. */
