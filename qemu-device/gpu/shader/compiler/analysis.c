@@ -125,60 +125,112 @@ static unsigned int find_block(struct analysis *a, struct block *parent, unsigne
 	}
 }
 
-static void step_liveness(struct register_set *live, const struct vtile_instruction *instr)
-{
-	const char *letters = vtile_op_info(instr->op)->sources;
-	unsigned int first, count = registers_written(instr, &first);
+/* What the rest of a lane's path needs. */
+struct demand {
+	struct register_set live, seen;
+};
 
-	for (unsigned int i = 0; i < count; i++)
-		assign(live, first + i, false);
-	for (unsigned int n = 0; letters[n]; n++) {
-		if (vtile_source_kind(instr, n) != VTILE_SRC_REGISTER)
-			continue;
-		count = letters[n] == '4' || letters[n] == '6' ? letters[n] - '0' : 1;
-		for (unsigned int i = 0; i < count; i++)
-			assign(live, instr->src[n] + i, true);
+static bool source_seen(const struct vtile_instruction *instr, char letter, bool result_seen)
+{
+	switch (instr->op) {
+	case VTILE_OP_STORE:
+	case VTILE_OP_STORE_SCRATCH:
+	case VTILE_OP_FETCH:
+	case VTILE_OP_F2H:
+		return true;
+	case VTILE_OP_FNEG:
+	case VTILE_OP_FABS:
+		return result_seen;
+	default:
+		return letter == 'i' || (letter == 'x' && result_seen);
 	}
 }
 
-/* One backward pass, along the paths of a single lane. Returns whether another is needed. */
-static bool find_live(struct analysis *a)
+static void step_demand(struct analysis *a, struct demand *demand, unsigned int index)
 {
-	struct register_set live = {};
+	const struct vtile_instruction *instr = &a->instrs[index];
+	const char *letters = vtile_op_info(instr->op)->sources;
+	unsigned int first, count = registers_written(instr, &first);
+
+	for (unsigned int reg = first; reg < first + count; reg++) {
+		a->result_seen[index] |= register_in(&demand->seen, reg);
+		assign(&demand->live, reg, false);
+		assign(&demand->seen, reg, false);
+	}
+	for (unsigned int n = 0; letters[n]; n++) {
+		bool seen = source_seen(instr, letters[n], a->result_seen[index]);
+
+		first = instr->src[n];
+		if (vtile_source_kind(instr, n) == VTILE_SRC_INPUT)
+			a->input_seen[first] |= seen;
+		if (vtile_source_kind(instr, n) != VTILE_SRC_REGISTER)
+			continue;
+		count = letters[n] == '4' || letters[n] == '6' ? letters[n] - '0' : 1;
+		for (unsigned int reg = first; reg < first + count; reg++) {
+			assign(&demand->live, reg, true);
+			assign(&demand->seen, reg, seen || register_in(&demand->seen, reg));
+		}
+	}
+}
+
+static struct demand demand_at(const struct join_point *point)
+{
+	return (struct demand){ point->live, point->seen };
+}
+
+/* Returns whether the demand at @point grew. */
+static bool note_demand(struct join_point *point, const struct demand *demand)
+{
+	bool more_live = merge(&point->live, &demand->live);
+
+	return merge(&point->seen, &demand->seen) || more_live;
+}
+
+/* One backward pass, along the paths of a single lane. Returns whether another is needed. */
+static bool find_demand(struct analysis *a, uint16_t outputs_seen)
+{
+	struct demand demand = {};
 	bool again = false;
 
-	for (unsigned int i = 0; i < VTILE_OUT_COUNT; i++)
-		assign(&live, OUTPUT_REGISTER(i), true);
+	for (unsigned int i = 0; i < VTILE_OUT_COUNT; i++) {
+		assign(&demand.live, OUTPUT_REGISTER(i), true);
+		assign(&demand.seen, OUTPUT_REGISTER(i), outputs_seen >> i / 4 & 1);
+	}
 
 	for (unsigned int i = a->count; i--;) {
 		struct block *block = a->blocks[i];
+		const struct join_point *skip;
 
 		switch (a->instrs[i].op) {
 		case VTILE_OP_ENDIF:
-			block->end.live = live;
+			note_demand(&block->end, &demand);
 			break;
 		case VTILE_OP_ELSE:
-			block->middle.live = live;
-			live = block->end.live;
+			note_demand(&block->middle, &demand);
+			demand = demand_at(&block->end);
 			break;
 		case VTILE_OP_IF:
-			merge(&live, block->has_else ? &block->middle.live : &block->end.live);
+			skip = block->has_else ? &block->middle : &block->end;
+			merge(&demand.live, &skip->live);
+			merge(&demand.seen, &skip->seen);
 			break;
 		case VTILE_OP_ENDLOOP:
-			block->end.live = live;
-			live = block->middle.live;
+			note_demand(&block->end, &demand);
+			demand = demand_at(&block->middle);
 			break;
 		case VTILE_OP_CONTINUE:
-			live = block->middle.live;
+			demand = demand_at(&block->middle);
 			break;
 		case VTILE_OP_BREAK:
-			live = block->end.live;
+			demand = demand_at(&block->end);
 			break;
 		case VTILE_OP_LOOP:
-			again |= merge(&block->middle.live, &live);
+			again |= note_demand(&block->middle, &demand);
+			break;
+		default:
 			break;
 		}
-		step_liveness(&live, &a->instrs[i]);
+		step_demand(a, &demand, i);
 	}
 	return again;
 }
@@ -295,19 +347,21 @@ static bool find_varying(struct analysis *a)
 	return d.again;
 }
 
-void analyse(struct analysis *analysis, const struct vtile_shader_header *shader, bool probe)
+void analyse(struct analysis *analysis, const struct vtile_shader_header *shader, bool probe,
+	     uint16_t outputs_seen)
 {
 	const struct vtile_instruction *instrs = (const struct vtile_instruction *)(shader + 1);
 
-	analysis->instrs = instrs;
+	*analysis = (struct analysis){ .instrs = instrs };
 	analysis->count = probe ? probe_length(instrs, shader->instructions) : shader->instructions;
 	analysis->blocks = (struct block **)allocate(analysis->count, sizeof(struct block *));
+	analysis->result_seen = allocate(analysis->count, sizeof(bool));
 
 	for (unsigned int i = 0; i < analysis->count; i++) {
 		if (instrs[i].op == VTILE_OP_IF || instrs[i].op == VTILE_OP_LOOP)
 			i = find_block(analysis, NULL, i);
 	}
-	while (find_live(analysis))
+	while (find_demand(analysis, outputs_seen))
 		;
 	while (find_varying(analysis))
 		;
@@ -321,4 +375,5 @@ void analysis_free(struct analysis *analysis)
 			free(analysis->blocks[i]);
 	}
 	free((void *)analysis->blocks);
+	free(analysis->result_seen);
 }

@@ -5,6 +5,9 @@
 /*
  * Finds which values are the same in every lane, which branches can split the lanes, and which
  * writes must therefore be masked. Outputs count as registers here.
+ *
+ * Which NaN an operation gives depends on the code that LLVM picks for it. So this also finds
+ * the floats whose bits a shader can see, which are the few that need their NaNs made alike.
  */
 
 #include <vtile/isa.h>
@@ -24,6 +27,7 @@ static inline bool register_in(const struct register_set *set, unsigned int reg)
 /* A place that control jumps to. */
 struct join_point {
 	struct register_set live; /* may be read later by a lane that starts here */
+	struct register_set seen; /* the same, as bits instead of as a float */
 	struct register_set varying; /* may differ between lanes */
 	struct register_set masked; /* from here on, inactive lanes need their values kept */
 };
@@ -49,10 +53,16 @@ struct analysis {
 	const struct vtile_instruction *instrs;
 	unsigned int count;
 	struct block **blocks; /* for each instruction that controls flow, its block */
+	bool *result_seen; /* for each instruction */
+	bool input_seen[VTILE_IN_COUNT];
 };
 
-/* With @probe, stops after the top-level statement with the last discard or depth write. */
-void analyse(struct analysis *analysis, const struct vtile_shader_header *shader, bool probe);
+/*
+ * With @probe, stops after the top-level statement with the last discard or depth write.
+ * @outputs_seen has a bit for each varying or target that is taken as bits.
+ */
+void analyse(struct analysis *analysis, const struct vtile_shader_header *shader, bool probe,
+	     uint16_t outputs_seen);
 void analysis_free(struct analysis *analysis);
 
 /* The registers that @instr writes: how many, and the first. */

@@ -44,8 +44,7 @@ uint32_t format_channel_bits(enum vtile_format format, unsigned int word, unsign
 {
 	uint32_t bits = 0;
 
-	for_each_bit(color, channels & 0xf)
-	{
+	for_each_bit(color, channels & 0xf) {
 		struct channel channel = find_channel(format, color);
 
 		if (channel.word == word)
@@ -168,7 +167,7 @@ static ir_value pack_float(struct ir *ir, ir_value x, unsigned int bits)
 	ir_value infinity = ir_float(ir, INFINITY), finite;
 
 	if (bits >= 16) {
-		x = replace_nan(ir, x, x, NAN);
+		x = ir_plain_nan(ir, x);
 		return bits == 32 ? ir_as_int(ir, x) : ir_f2h(ir, x);
 	}
 	finite = ir_fclamp(ir, x, ir_float(ir, 0),

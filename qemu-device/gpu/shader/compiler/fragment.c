@@ -3,6 +3,7 @@
 
 #include <assert.h>
 
+#include "gpu/shader/compiler/format.h"
 #include "gpu/shader/compiler/fragment.h"
 #include "gpu/shader/compiler/kernels.h"
 
@@ -91,6 +92,8 @@ void fragment_kernel(struct ir *ir, const struct vt_kernel_key *key, const struc
 	steps = ir_for(ir, FRAGMENT_CALL(&f, i32, count), STEP_QUADS);
 	f.step.number = ir_binary(ir, LLVMUDiv, steps.index, ir_int(ir, STEP_QUADS));
 	f.step.lanes = ir_int(ir, ~0u);
+	for (unsigned int target = 0; target < VTILE_MAX_COLOR_TARGETS; target++)
+		f.step.outputs_seen |= format_is_integer(key->formats[target]) << target;
 	f.step.read_input = fragment_read_input;
 	f.step.read_target = fragment_read_target;
 	load_quads(&f, steps.index);

@@ -32,7 +32,7 @@ struct fragment {
 ir_value fragment_covered(struct fragment *f, ir_value sample);
 
 /* interpolate.c */
-void fragment_read_input(struct step *step, unsigned int input);
+void fragment_read_input(struct step *step, unsigned int input, bool seen);
 
 /* target.c */
 void fragment_read_target(struct step *step, unsigned int target, ir_value rgba[4]);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* What each instruction computes. */
 
+#include "gpu/shader/compiler/format.h"
 #include "gpu/shader/compiler/maths.h"
 #include "gpu/shader/compiler/step.h"
 #include "gpu/texture/sample.h"
@@ -187,4 +188,15 @@ void step_execute(struct step *step, const struct vtile_instruction *instr, ir_v
 	}
 	if (instr->mode & VTILE_MODE_SATURATE)
 		results[0] = ir_saturate(step->ir, results[0]);
+}
+
+bool step_makes_nans(const struct step *step, const struct vtile_instruction *instr)
+{
+	const struct vtile_op_info *info = vtile_op_info(instr->op);
+	const struct vt_texture_key *texture =
+		&step->key->textures[instr->src[0] % VTILE_MAX_TEXTURES];
+
+	if (info->sources[0] == 'T')
+		return instr->op != VTILE_OP_TEXTURE_SIZE && !format_is_integer(texture->format);
+	return info->result == 'f' && instr->op != VTILE_OP_FNEG && instr->op != VTILE_OP_FABS;
 }

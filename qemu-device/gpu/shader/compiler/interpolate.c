@@ -165,7 +165,10 @@ static ir_value input_value(struct fragment *f, unsigned int input)
 	}
 }
 
-void fragment_read_input(struct step *step, unsigned int input)
+void fragment_read_input(struct step *step, unsigned int input, bool seen)
 {
-	step->inputs[input] = input_value(container_of(step, struct fragment, step), input);
+	ir_value value = input_value(container_of(step, struct fragment, step), input);
+	bool computed = input != VTILE_IN_FRONT_FACING && !(step->shader->flat >> input / 4 & 1);
+
+	step->inputs[input] = seen && computed ? ir_plain_nan(step->ir, value) : value;
 }

@@ -93,6 +93,11 @@ static ir_value clamp_keeping_nan(struct ir *ir, ir_value a, float low, float hi
 	return ir_fmin(ir, ir_float(ir, high), ir_fmax(ir, ir_float(ir, low), a));
 }
 
+ir_value ir_plain_nan(struct ir *ir, ir_value a)
+{
+	return ir_select(ir, ir_fcmp(ir, LLVMRealUNO, a, a), ir_float(ir, NAN), a);
+}
+
 ir_value ir_i2f(struct ir *ir, ir_value a)
 {
 	return ir_cast(ir, LLVMSIToFP, ir_as_int(ir, a), ir_type_like(ir->f32, a));

@@ -18,6 +18,9 @@ ir_value ir_fmax(struct ir *ir, ir_value a, ir_value b);
 ir_value ir_fclamp(struct ir *ir, ir_value a, ir_value low, ir_value high);
 ir_value ir_saturate(struct ir *ir, ir_value a);
 
+/* Turns every NaN into the same one. */
+ir_value ir_plain_nan(struct ir *ir, ir_value a);
+
 ir_value ir_i2f(struct ir *ir, ir_value a);
 ir_value ir_u2f(struct ir *ir, ir_value a);
 /* One instruction each; INT32_MIN for NaN and for values out of range. */

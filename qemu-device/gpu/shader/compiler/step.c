@@ -7,6 +7,7 @@
 
 #include "gpu/shader/compiler/step.h"
 #include "gpu/shader/compiler/alloc.h"
+#include "gpu/shader/compiler/maths.h"
 #include "gpu/util.h"
 
 /* A join point, with a phi for each register that its block writes and that is still needed. */
@@ -298,12 +299,15 @@ static void build_escape(struct flow *flow, const struct block *block)
 
 static void build_operation(struct flow *flow)
 {
+	bool seen = flow->analysis.result_seen[flow->next];
 	const struct vtile_instruction *instr = take_instruction(flow);
 	unsigned int first, count = registers_written(instr, &first);
 	ir_value results[4], *registers = &flow->step->registers[first];
 
 	step_execute(flow->step, instr, results);
 	for (unsigned int i = 0; i < count; i++) {
+		if (seen && step_makes_nans(flow->step, instr))
+			results[i] = ir_plain_nan(flow->ir, results[i]);
 		if (register_in(flow->masked, first + i))
 			results[i] = ir_select(flow->ir, active_lanes(flow), results[i],
 					       registers[i]);
@@ -322,7 +326,8 @@ static void read_inputs(struct flow *flow, unsigned int first, unsigned int last
 		for (unsigned int n = 0; n < ARRAY_SIZE(instr->src); n++) {
 			if (vtile_source_kind(instr, n) == VTILE_SRC_INPUT &&
 			    !step->inputs[instr->src[n]])
-				step->read_input(step, instr->src[n]);
+				step->read_input(step, instr->src[n],
+						 flow->analysis.input_seen[instr->src[n]]);
 		}
 	}
 }
@@ -399,7 +404,8 @@ void step_build(struct step *step)
 	struct ir *ir = step->ir;
 	struct flow flow = { .step = step, .ir = ir, .masked = &none };
 
-	analyse(&flow.analysis, step->shader, step->key->kind == VT_KERNEL_PROBE);
+	analyse(&flow.analysis, step->shader, step->key->kind == VT_KERNEL_PROBE,
+		step->outputs_seen);
 	for (unsigned int reg = 0; reg < ALL_REGISTERS; reg++)
 		step->registers[reg] = ir_int(ir, 0);
 	step->active = new_variable(ir, step->lanes);

@@ -18,8 +18,9 @@ struct step {
 	/* The stage sets these between step_init() and step_build(). */
 	ir_value number; /* of the step in the call */
 	ir_value lanes; /* a mask of those that run */
+	uint16_t outputs_seen; /* see analyse() */
 	/* Fills inputs[@input] and perhaps others. Never called inside an if or a loop. */
-	void (*read_input)(struct step *step, unsigned int input);
+	void (*read_input)(struct step *step, unsigned int input, bool seen);
 	void (*read_target)(struct step *step, unsigned int target, ir_value rgba[4]);
 
 	ir_value inputs[VTILE_IN_COUNT];
@@ -50,6 +51,8 @@ static inline ir_value step_load(const struct step *step, ir_value variable)
 ir_value step_source(struct step *step, const struct vtile_instruction *instr, unsigned int n);
 /* Builds an instruction that does not control flow, without writing its @results. */
 void step_execute(struct step *step, const struct vtile_instruction *instr, ir_value results[4]);
+/* Whether those are floats that may be any NaN. */
+bool step_makes_nans(const struct step *step, const struct vtile_instruction *instr);
 
 /* access.c */
 ir_value step_load_buffer(struct step *step, unsigned int slot, ir_value index);

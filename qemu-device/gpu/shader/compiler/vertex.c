@@ -81,7 +81,7 @@ static void fetch_attribute(struct vertex *v, unsigned int slot, ir_value values
 		values[i] = is_signed ? ir_i2f(ir, values[i]) : ir_u2f(ir, values[i]);
 }
 
-static void read_input(struct step *step, unsigned int input)
+static void read_input(struct step *step, unsigned int input, bool seen)
 {
 	struct vertex *v = container_of(step, struct vertex, step);
 
@@ -100,8 +100,7 @@ static void store_varyings(struct vertex *v)
 	ir_value next = ir_offset(ir, CALL_FIELD(v, ptr, varyings),
 				  ir_mul(ir, v->first, ir_int(ir, stride)));
 
-	for_each_bit(varying, v->step.key->varyings)
-	{
+	for_each_bit(varying, v->step.key->varyings) {
 		ir_value rows[4];
 
 		for (unsigned int i = 0; i < 4; i++)
@@ -144,6 +143,7 @@ void vertex_kernel(struct ir *ir, const struct vt_kernel_key *key, const struct 
 	v.step.number = ir_binary(ir, LLVMUDiv, v.first, ir_int(ir, VT_LANES));
 	v.step.lanes = ir_mask(ir,
 			       ir_icmp(ir, LLVMIntSLT, lane_numbers, ir_sub(ir, count, v.first)));
+	v.step.outputs_seen = key->varyings; /* they may be flat */
 	v.step.read_input = read_input;
 	step_build(&v.step);
 	store_outputs(&v);
