@@ -14,6 +14,17 @@ unit_tests += {'sizing': {'sources': [driver / 'vtile_params.c', driver / 'vtile
 # Model
 
 # Shader
+unit_tests += {'validate': {'dependencies': [isa_dep]}}
+foreach name : ['cache', 'flow', 'format', 'fragment', 'op']
+  unit_tests += {
+    'kernel_' + name: {
+      'sources': ['isa_reference.c', 'kernel_lab.c'],
+      'c_args': '-DSHADER_COMPILER="@0@"'.format(shader_compiler.full_path()),
+      'dependencies': [gpu_dep, vtile_asm_dep],
+      'depends': [shader_compiler],
+    },
+  }
+endforeach
 
 # Texture
 
