@@ -117,13 +117,28 @@ int vtile_ioctl_bo_mmap_offset(struct drm_device *drm, void *data, struct drm_fi
 	return drm_gem_dumb_map_offset(file, drm, args->handle, &args->offset);
 }
 
+static int vtile_gem_wait(struct drm_gem_object *obj, enum dma_resv_usage usage, s64 deadline_ns)
+{
+	/* Jiffies catch up in leaps in a starved guest, so one wait may end before the deadline. */
+	while (!dma_resv_test_signaled(obj->resv, usage)) {
+		long ret = drm_timeout_abs_to_jiffies(max(deadline_ns, 0LL));
+
+		if (!ret)
+			return -ETIME;
+
+		ret = dma_resv_wait_timeout(obj->resv, usage, true, ret);
+		if (ret)
+			return min(ret, 0L);
+	}
+	return 0;
+}
+
 int vtile_ioctl_bo_wait(struct drm_device *drm, void *data, struct drm_file *file)
 {
 	struct drm_vtile_bo_wait *args = data;
-	enum dma_resv_usage usage = dma_resv_usage_rw(!(args->flags & DRM_VTILE_BO_WAIT_WRITERS));
-	long timeout = drm_timeout_abs_to_jiffies(max(args->deadline_ns, 0LL));
+	bool readers_too = !(args->flags & DRM_VTILE_BO_WAIT_WRITERS);
 	struct drm_gem_object *obj;
-	long ret;
+	int ret;
 
 	ret = vtile_check_bo_wait(args);
 	if (ret)
@@ -133,11 +148,7 @@ int vtile_ioctl_bo_wait(struct drm_device *drm, void *data, struct drm_file *fil
 	if (!obj)
 		return -ENOENT;
 
-	if (timeout)
-		ret = dma_resv_wait_timeout(obj->resv, usage, true, timeout);
-	else
-		ret = dma_resv_test_signaled(obj->resv, usage);
+	ret = vtile_gem_wait(obj, dma_resv_usage_rw(readers_too), args->deadline_ns);
 	drm_gem_object_put(obj);
-
-	return ret ? min(ret, 0L) : -ETIME;
+	return ret;
 }
