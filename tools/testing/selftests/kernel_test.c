@@ -8,7 +8,7 @@
 #include "selftest.h"
 
 #define DRIVER "/sys/bus/pci/drivers/vtile/"
-#define TRACING "/sys/kernel/debug/tracing/"
+#define TRACING "/sys/kernel/tracing/"
 #define SYSLOG_READ_AND_CLEAR 4
 
 /* Long enough for the compiler on a busy host, which shows no progress until it is done. */

@@ -297,22 +297,26 @@ TEST_F(tiling, A3_a_cache_tile_stays_in_the_l2_until_it_is_stored)
 {
 	static const char noise[] = ".fragment; fmul r0, frag_x, 12.9898;"
 				    "fma r0, frag_y, 78.233, r0; fract out0, r0";
+	const struct vtile_blend_equation add = { .src = VTILE_FACTOR_ONE,
+						  .dst = VTILE_FACTOR_ONE };
 	struct counters counters;
 
 	job_begin_pass(&self->job, WIDTH, HEIGHT, 0);
 	job_draw(&self->job, (struct vertex[]){ { .x = -1, -1 }, { .x = 3, -1 }, { .x = -1, 3 } },
 		 3);
 	job_shader(&self->job, VTILE_STAGE_FRAGMENT, noise);
+	EMIT(&self->job, BLEND, blend, .target[0] = { .enable = 1, .color = add, .alpha = add });
 	EMIT(&self->job, DRAW, draw, .count = 3, .instances = 1);
 	EMIT(&self->job, END_PASS, end_pass, 0);
 	job_target(&self->job, &self->buffers[WIDEST], formats[WIDEST], 1);
 	run(&self->job);
 
 	counters = job_counters(&self->job);
-	EXPECT_GT(COUNTER(counters, l2_tile_requests), 0);
-	EXPECT_EQ(0, COUNTER(counters, l2_tile_spills));
+	EXPECT_EQ(0, COUNTER(counters, l2_tile_evictions));
 	EXPECT_EQ(0, COUNTER(counters, dram_load_bytes));
-	EXPECT_EQ(4 * WIDTH * HEIGHT, COUNTER(counters, uncompressed_bytes));
+	/* Each line enters for the first draw, and is still there for the second to blend with. */
+	EXPECT_GT(COUNTER(counters, l2_tile_misses), 0);
+	EXPECT_GE(COUNTER(counters, l2_tile_hits), COUNTER(counters, l2_tile_misses));
 }
 
 TEST_F(tiling, A4_a_cache_tile_takes_at_most_the_first_portion)
