@@ -2,27 +2,27 @@
 # Everything runs in the Debian root, which tools/vtile-env makes on first use.
 
 ENV := tools/vtile-env
-MAKEFLAGS += --no-print-directory
+unexport MAKEFLAGS MAKELEVEL
 .NOTPARALLEL:
 .PHONY: all run test test-full unit bench userspace module qemu lint format docs clean distclean help
 
 all: qemu module ## build QEMU with the device, the driver and userspace
 
-run: qemu module ## boot a VM, load the driver and render build/frame.png
+run: all ## boot a VM, load the driver and render build/frame.png
 	@echo 'vtile: booting the VM' >&2
-	@tools/vtile-vm --timeout 300 -- vtile render -o build/frame.png
+	@VTILE_NO_BUILD=1 tools/vtile-vm --timeout 300 -- vtile render -o build/frame.png
 
-test: qemu module ## run the tests
+test: all ## run the tests
 	@tools/testing/run quick
 
-test-full: qemu module ## run the tests and the long suites
+test-full: all ## run the tests and the long suites
 	@tools/testing/run full
 
 unit: userspace ## run the unit tests, or those in T="NAME..."
 	@$(ENV) tools/setup/build-userspace sanitize $(T:%=tools/testing/unit/%_test)
 	@$(ENV) meson test -C build/sanitize --no-rebuild --print-errorlogs $(T)
 
-bench: qemu module ## time vtile beside llvmpipe
+bench: all ## time vtile beside llvmpipe
 	@$(ENV) meson test -C build/release --no-rebuild --benchmark --verbose
 
 userspace: ## build the GPU library and userspace, or the ninja targets in TARGETS

@@ -62,6 +62,20 @@ test_bad_options_are_refused() {
 	expect_refusal 'frobnicate' -d frobnicate=1
 	expect_refusal 'l2-size' -d l2-size=1
 	expect_refusal "unknown driver parameter 'frobnicate'" -m frobnicate=1
+	expect_refusal 'surface_factor must be' -m surface_factor=0
+}
+
+test_settings_reach_the_device_and_the_driver() {
+	run "${launch[@]}" -d gpcs=3,trace=accesses -m aa_factor=61 -m surface_factor=62 \
+		cat /sys/module/vtile/parameters/{aa,surface}_factor
+	expect_equal $'61\n62' "$(<stdout)"
+	test -e accesses
+}
+
+test_settings_are_listed() {
+	run "${launch[0]}" --list
+	expect_match '^  l2-size: ' stdout
+	expect_match '^  surface_factor: ' stdout
 }
 
 run_tests "$@"
