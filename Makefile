@@ -10,7 +10,7 @@ all: qemu module ## build QEMU with the device, the driver and userspace
 
 run: all ## boot a VM, load the driver and render build/frame.png
 	@echo 'vtile: booting the VM' >&2
-	@VTILE_NO_BUILD=1 tools/vtile-vm --timeout 300 -- vtile render -o build/frame.png
+	@VTILE_NO_BUILD=1 tools/vtile-vm --timeout 300 -- vtile render --msaa 4 -o build/frame.png
 
 test: all ## run the tests
 	@tools/testing/run quick
