@@ -1,7 +1,11 @@
 # SPDX-License-Identifier: MIT
 
 cli_include = include_directories('.')
+assimp_dep = dependency('assimp')
+cglm_dep = dependency('cglm').partial_dependency(compile_args: true)
 glib_dep = dependency('glib-2.0', include_type: 'system')
+json_dep = dependency('json-c', include_type: 'system')
+png_dep = dependency('libpng', include_type: 'system')
 stb_dep = dependency('stb', include_type: 'system')
 
 # Scenes are plain data, so that other renderers can draw them too.
@@ -11,12 +15,13 @@ scene_dep = declare_dependency(
     'scene/camera.c',
     'scene/generators.c',
     'scene/import.c',
+    'scene/import_files.c',
     'scene/import_material.c',
     'scene/import_texture.c',
     'scene/pavilion.c',
     'scene/scene.c',
     'scene/shapes.c',
-    dependencies: [dependency('assimp'), dependency('cglm').partial_dependency(compile_args: true), glib_dep, m_dep, stb_dep],
+    dependencies: [assimp_dep, cglm_dep, glib_dep, m_dep, stb_dep],
   ),
   include_directories: cli_include,
   dependencies: glib_dep,
@@ -76,6 +81,6 @@ vtile_cli = executable(
   'report.c',
   'stat.c',
   c_args: '-DVTILE_VERSION="@0@"'.format(meson.project_version()),
-  dependencies: [dependency('json-c', include_type: 'system'), dependency('libpng', include_type: 'system'), renderer_dep],
+  dependencies: [json_dep, png_dep, renderer_dep],
   install: true,
 )

@@ -10,6 +10,7 @@ struct settings {
 	const char *output;
 	struct renderer_options draw;
 	unsigned int frames;
+	bool z_up;
 	bool skip_bad_textures;
 	bool json;
 };
@@ -27,6 +28,7 @@ static void print_help(void)
 	     "      --pixel-bytes N      8: colour and depth; 20 or 40: four colours and depth\n"
 	     "      --layout NAME        of textures: linear or tiled (default)\n"
 	     "      --filter NAME        nearest, bilinear or trilinear (default)\n"
+	     "      --up AXIS            of the model: y (default) or z\n"
 	     "      --skip-bad-textures  warn of a missing or broken texture, and go on\n"
 	     "      --json               print JSON, with every counter\n\n"
 	     "Scenes, the first of which is the default:");
@@ -98,6 +100,9 @@ static void apply_option(struct settings *settings, int option)
 	case 'f':
 		settings->draw.filter = choose("--filter", "nearest, bilinear or trilinear");
 		break;
+	case 'u':
+		settings->z_up = choose("--up", "y or z");
+		break;
 	case 'k':
 		settings->skip_bad_textures = true;
 		break;
@@ -117,6 +122,7 @@ static struct settings parse_settings(int argc, char **argv)
 		{ "pixel-bytes", required_argument, NULL, 'p' },
 		{ "layout", required_argument, NULL, 'l' },
 		{ "filter", required_argument, NULL, 'f' },
+		{ "up", required_argument, NULL, 'u' },
 		{ "skip-bad-textures", no_argument, NULL, 'k' },
 		{ "json", no_argument, NULL, 'j' },
 		COMMON_OPTIONS,
@@ -152,6 +158,7 @@ static struct scene *load_scene(const struct settings *settings)
 {
 	const struct scene_import_options options = {
 		.aspect = (float)settings->draw.width / (float)settings->draw.height,
+		.z_up = settings->z_up,
 		.skip_bad_textures = settings->skip_bad_textures,
 		.warn = warn,
 	};

@@ -8,7 +8,7 @@
 
 #include "scene/scene.h"
 
-#define RENDERER_SHADOW_SIZE 2048
+#define RENDERER_SHADOW_SIZE 1024
 
 enum renderer_filter {
 	RENDERER_NEAREST,

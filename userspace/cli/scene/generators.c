@@ -141,7 +141,7 @@ static void shape_hills(float s, float t, const float *args, vec3 point)
 static void generate_terrain(struct scene *scene)
 {
 	const int reach = 5;
-	struct shape hills = { shape_hills, .columns = 20, .rows = 20, .repeats = { 2, 2 } };
+	struct shape hills = { shape_hills, .columns = 20, .rows = 20, .repeats = { 4, 4 } };
 
 	for (int z = -reach; z <= reach; z++)
 		for (int x = -reach; x <= reach; x++)

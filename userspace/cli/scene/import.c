@@ -12,7 +12,9 @@
 #define IMPORT_STEPS                                                                       \
 	(aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_GenNormals |  \
 	 aiProcess_JoinIdenticalVertices | aiProcess_SortByPType | aiProcess_GenUVCoords | \
-	 aiProcess_TransformUVCoords | aiProcess_FindInvalidData | aiProcess_FlipUVs)
+	 aiProcess_FindInvalidData)
+
+#define NO_TRIANGLES "no triangles were found in it"
 
 /* A draw without its instance, and the middle of its vertices. */
 struct part {
@@ -46,15 +48,20 @@ static bool fail(const struct importer *importer, const char *cause)
 }
 
 static struct scene_vertex read_vertex(const struct aiMesh *mesh, unsigned int i,
-				       unsigned int uv_set, bool linear)
+				       const struct uv_mapping *mapping, bool linear)
 {
+	const struct aiVector3D *uvs = mesh->mTextureCoords[mapping->set];
 	struct scene_vertex vertex = { .color = GLM_VEC4_ONE_INIT };
 
 	memcpy(vertex.position, &mesh->mVertices[i], sizeof(vertex.position));
 	if (mesh->mNormals)
 		memcpy(vertex.normal, &mesh->mNormals[i], sizeof(vertex.normal));
-	if (mesh->mTextureCoords[uv_set])
-		memcpy(vertex.uv, &mesh->mTextureCoords[uv_set][i], sizeof(vertex.uv));
+	for (int c = 0; uvs && c < 2; c++) {
+		const float *row = mapping->transform[c];
+
+		/* Assimp's v runs up the image. */
+		vertex.uv[c] = row[0] * uvs[i].x + row[1] * (1 - uvs[i].y) + row[2];
+	}
 	if (mesh->mColors[0]) {
 		memcpy(vertex.color, &mesh->mColors[0][i], sizeof(vertex.color));
 		for (int c = 0; c < 3 && !linear; c++)
@@ -69,12 +76,12 @@ static bool add_mesh(struct importer *importer, const struct aiMesh *mesh, struc
 	struct scene *scene = importer->scene;
 	uint32_t base = scene->vertices.count;
 	struct scene_material material;
-	unsigned int uv_set;
+	struct uv_mapping mapping;
 
-	if (!import_material(importer, mesh, &material, &uv_set))
+	if (!import_material(importer, mesh, &material, &mapping))
 		return false;
 	for (unsigned int i = 0; i < mesh->mNumVertices; i++) {
-		struct scene_vertex vertex = read_vertex(mesh, i, uv_set, linear);
+		struct scene_vertex vertex = read_vertex(mesh, i, &mapping, linear);
 
 		APPEND(scene->vertices, vertex);
 		if (material.alpha == SCENE_ALPHA_BLEND)
@@ -114,6 +121,7 @@ static void add_nodes(struct importer *importer, const struct part *parts, GArra
 		struct aiMatrix4x4 transform;
 	} visit = { importer->model->mRootNode, importer->model->mRootNode->mTransformation };
 	g_autoptr(GArray) queue = g_array_new(false, false, sizeof(visit));
+	mat4 z_to_y = { { 1, 0, 0, 0 }, { 0, 0, -1, 0 }, { 0, 1, 0, 0 }, { 0, 0, 0, 1 } };
 
 	g_array_append_val(queue, visit);
 	for (unsigned int next = 0; next < queue->len; next++) {
@@ -122,6 +130,8 @@ static void add_nodes(struct importer *importer, const struct part *parts, GArra
 		visit = g_array_index(queue, struct visit, next);
 		memcpy(transform, &visit.transform, sizeof(transform));
 		glm_mat4_transpose(transform);
+		if (importer->options->z_up)
+			glm_mat4_mul(z_to_y, transform, transform);
 		for (unsigned int i = 0; i < visit.node->mNumMeshes; i++)
 			if (parts[visit.node->mMeshes[i]].draw.mesh.index_count)
 				add_use(importer->scene, parts[visit.node->mMeshes[i]], transform,
@@ -161,7 +171,7 @@ static bool convert(struct importer *importer)
 	}
 	add_nodes(importer, parts, draws);
 	if (!draws->len)
-		return fail(importer, "it has no triangles");
+		return fail(importer, NO_TRIANGLES);
 	g_array_sort(draws, compare_draws);
 	for (unsigned int i = 0; i < draws->len; i++)
 		APPEND(importer->scene->draws, g_array_index(draws, struct ranked_draw, i).draw);
@@ -192,18 +202,32 @@ static bool check_file(const struct importer *importer)
 	return status.st_size || fail(importer, "the file is empty");
 }
 
+/* A point cloud or an empty scene is common, and Assimp's words for it are obscure. */
+static const char *assimp_error(void)
+{
+	const char *text = aiGetErrorString();
+
+	return strstr(text, "mNumMeshes is 0") || strstr(text, "contains no faces") ? NO_TRIANGLES :
+										      text;
+}
+
 static bool import(struct importer *importer)
 {
 	g_autoptr(GPtrArray) missing = g_ptr_array_new_with_free_func(g_free);
 	struct aiLogStream log = { collect_missing_files, (char *)missing };
+	struct aiFileIO io = import_file_io();
 
 	if (!check_file(importer))
 		return false;
 	aiAttachLogStream(&log);
-	importer->model = aiImportFile(importer->path, IMPORT_STEPS);
+	importer->model = aiImportFileEx(importer->path, IMPORT_STEPS, &io);
 	aiDetachLogStream(&log);
+	if (importer->model && importer->model->mNumMaterials &&
+	    !import_is_gltf(importer->model->mMaterials[0]))
+		importer->model = aiApplyPostProcessing(importer->model,
+							aiProcess_TransformUVCoords);
 	if (!importer->model)
-		return fail(importer, aiGetErrorString());
+		return fail(importer, assimp_error());
 	if (!convert(importer))
 		return false;
 	for (unsigned int i = 0; i < missing->len; i++)

@@ -2,6 +2,7 @@
 #ifndef SCENE_IMPORT_H
 #define SCENE_IMPORT_H
 
+#include <assimp/cfileio.h>
 #include <assimp/scene.h>
 
 #include "build.h"
@@ -23,13 +24,24 @@ struct imported_texture {
 __attribute__((format(printf, 2, 3))) void import_warn(const struct importer *importer,
 						       const char *format, ...);
 
+/* Returns the file that a model in @folder means by @name, or NULL. */
+char *import_find_file(const char *folder, const char *name);
+
+/* How Assimp should read files. */
+struct aiFileIO import_file_io(void);
+
 /* Loads the image @color, with its alpha from the image @opacity. Either name may be empty. */
 const struct imported_texture *import_texture(struct importer *importer, const char *color,
 					      const char *opacity);
 
-/* Also gives the set of @mesh's texture coordinates that the material uses. */
+/* Which of a mesh's texture coordinates its material uses, and the rows that transform them. */
+struct uv_mapping {
+	unsigned int set;
+	float transform[2][3];
+};
+
 bool import_material(struct importer *importer, const struct aiMesh *mesh,
-		     struct scene_material *material, unsigned int *uv_set);
+		     struct scene_material *material, struct uv_mapping *mapping);
 
 /* glTF defines what other formats leave to custom. */
 bool import_is_gltf(const struct aiMaterial *material);

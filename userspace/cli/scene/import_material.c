@@ -56,6 +56,9 @@ static bool get_texture(const struct aiMaterial *material, enum aiTextureType ty
 {
 	aiGetMaterialTexture(material, type, 0, &use->name, NULL, &use->uv_set, NULL, NULL,
 			     use->wrap, NULL);
+	/* Assimp makes this name up for formats that name no texture. */
+	if (g_str_has_prefix(use->name.data, "$texture_dummy"))
+		use->name = (struct aiString){ 0 };
 	return use->name.length;
 }
 
@@ -64,6 +67,25 @@ static enum scene_wrap convert_wrap(enum aiTextureMapMode mode)
 	if (mode == aiTextureMapMode_Clamp || mode == aiTextureMapMode_Decal)
 		return SCENE_WRAP_CLAMP;
 	return mode == aiTextureMapMode_Mirror ? SCENE_WRAP_MIRROR : SCENE_WRAP_REPEAT;
+}
+
+/*
+ * Assimp restates KHR_texture_transform in terms that its own processing step
+ * applies wrongly, so this recovers the file's offset and follows the extension.
+ */
+static void read_uv_transform(const struct aiMaterial *source, float rows[2][3])
+{
+	struct aiUVTransform uv = { .mScaling = { 1, 1 } };
+	float c, s, x, y;
+
+	aiGetMaterialUVTransform(source, AI_MATKEY_UVTRANSFORM_DIFFUSE(0), &uv);
+	c = cosf(uv.mRotation);
+	s = -sinf(uv.mRotation);
+	x = uv.mScaling.x;
+	y = uv.mScaling.y;
+	glm_vec3_copy((vec3){ c * x, s * y, uv.mTranslation.x - x * (s - c + 1) / 2 }, rows[0]);
+	glm_vec3_copy((vec3){ -s * x, c * y, y * (s + c - 3) / 2 + 1 - uv.mTranslation.y },
+		      rows[1]);
 }
 
 static void read_gltf(const struct aiMaterial *source, struct scene_material *material)
@@ -107,7 +129,7 @@ static void read_classic(const struct aiMaterial *source, struct scene_material 
 }
 
 bool import_material(struct importer *importer, const struct aiMesh *mesh,
-		     struct scene_material *material, unsigned int *uv_set)
+		     struct scene_material *material, struct uv_mapping *mapping)
 {
 	const struct aiMaterial *source = importer->model->mMaterials[mesh->mMaterialIndex];
 	struct texture_use color = { 0 }, opacity = { 0 }, *use = &color;
@@ -125,10 +147,10 @@ bool import_material(struct importer *importer, const struct aiMesh *mesh,
 		.texture = texture->index,
 		.wrap = { convert_wrap(use->wrap[0]), convert_wrap(use->wrap[1]) },
 	};
-	*uv_set = use->uv_set < AI_MAX_NUMBER_OF_TEXTURECOORDS &&
-				  mesh->mTextureCoords[use->uv_set] ?
-			  use->uv_set :
-			  0;
+	mapping->set = 0;
+	if (use->uv_set < AI_MAX_NUMBER_OF_TEXTURECOORDS && mesh->mTextureCoords[use->uv_set])
+		mapping->set = use->uv_set;
+	read_uv_transform(source, mapping->transform);
 
 	get_color(source, AI_MATKEY_COLOR_DIFFUSE, base);
 	memcpy(material->surface.color, base, sizeof(base));

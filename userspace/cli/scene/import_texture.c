@@ -1,62 +1,21 @@
 // SPDX-License-Identifier: MIT
-/* Finds and decodes the images that a model names. */
+/* Decodes the images that a model names. */
 #include <stb_image.h>
 
 #include <vtile/packets.h>
 
 #include "import.h"
 
-/* The entry of @folder that is called @name, in any case. */
-static char *find_entry(const char *folder, const char *name)
-{
-	g_autofree char *exact = g_build_filename(folder, name, NULL);
-	g_autoptr(GDir) dir = NULL;
-	const char *entry;
-
-	if (g_file_test(exact, G_FILE_TEST_EXISTS))
-		return g_steal_pointer(&exact);
-	dir = g_dir_open(folder, 0, NULL);
-	while (dir && (entry = g_dir_read_name(dir)))
-		if (!g_ascii_strcasecmp(entry, name))
-			return g_build_filename(folder, entry, NULL);
-	return NULL;
-}
-
-static char *find_below(const char *folder, char **components)
-{
-	char *path = g_strdup(folder);
-
-	for (; path && *components; components++) {
-		g_autofree char *parent = path;
-
-		path = find_entry(parent, *components);
-	}
-	if (path && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-		g_clear_pointer(&path, g_free);
-	return path;
-}
-
-/* Models keep paths from their author's machine, so ever shorter endings of one are tried. */
-static char *find_file(const char *folder, const char *name)
-{
-	g_auto(GStrv) components = g_strsplit_set(name, "/\\", -1);
-	char *path = name[0] == '/' ? find_below("/", components) : NULL;
-
-	for (char **ending = components; !path && *ending; ending++)
-		path = find_below(folder, ending);
-	return path;
-}
-
 static GBytes *read_file(const struct importer *importer, const char *name, GError **error)
 {
 	g_autofree char *folder = g_path_get_dirname(importer->path);
 	g_autofree char *unescaped = g_uri_unescape_string(name, NULL);
-	g_autofree char *path = find_file(folder, name);
+	g_autofree char *path = import_find_file(folder, name);
 	char *contents;
 	gsize size;
 
 	if (!path && unescaped)
-		path = find_file(folder, unescaped);
+		path = import_find_file(folder, unescaped);
 	if (!path) {
 		g_set_error_literal(error, SCENE_ERROR, 0, "no such file");
 		return NULL;

@@ -23,24 +23,25 @@ struct palette {
 };
 
 static const struct placement pavilions[] = {
-	{ { 0, 0, 0 }, 1, 0, 0.25f },	{ { -24, 0, -34 }, 0.8f, 0, 0 },
-	{ { 27, 0, -46 }, 0.8f, 0, 0 }, { { 30, 0, 36 }, 0.8f, 0, 0 },
-	{ { -42, 0, 20 }, 0.8f, 0, 0 },
+	{ { 0, 0, 0 }, 1, 0, 0.25f },	 { { -16, 0, -36 }, 0.85f, 0, 0 },
+	{ { 25, 0, -60 }, 0.85f, 0, 0 }, { { 30, 0, 36 }, 0.85f, 0, 0 },
+	{ { -42, 0, 20 }, 0.85f, 0, 0 },
 };
 
 static const struct placement palms[] = {
-	{ { -9.0f, 0, 0.5f }, 1.2f, 0, 3.0f }, { { -8.2f, 0, 1.6f }, 0.75f, 0, 4.6f },
-	{ { 8.6f, 0, -2.5f }, 1.3f, 0, 0.2f }, { { 9.8f, 0, -1.2f }, 0.85f, 0, 5.6f },
-	{ { -7.5f, 0, -14 }, 1.1f, 0, 2.0f },  { { 21, 0, -16 }, 1.2f, 0, 1.0f },
-	{ { -31, 0, -31 }, 1.2f, 0, 3.4f },    { { -33, 0, -33 }, 0.9f, 0, 2.4f },
-	{ { 35, 0, -45 }, 1.2f, 0, 0.3f },     { { 19, 0, -48 }, 1.0f, 0, 3.0f },
+	{ { -11.2f, 0, 0.5f }, 1.25f, 0, 0.3f },
+	{ { -11.6f, 0, 2.4f }, 0.8f, 0, 3.6f },
+	{ { 10.2f, 0, -2.5f }, 1.35f, 0, 3.3f },
+	{ { 11.8f, 0, -1.2f }, 0.85f, 0, 5.9f },
+	{ { -22.5f, 0, -38 }, 1.1f, 0, 3.4f },
+	{ { 33, 0, -58 }, 1.2f, 0, 0.3f },
+	{ { 18, 0, -62 }, 1, 0, 3 },
 };
 
 static const struct placement lanterns[] = {
-	{ { -5.6f, 0, 7.0f }, 0.42f, 0, 0 }, { { -4.2f, 0, 9.6f }, 0.3f, 0, 0 },
-	{ { 5.2f, 0, 8.4f }, 0.48f, 0, 0 },  { { 7.3f, 0, 5.4f }, 0.34f, 0, 0 },
-	{ { 12.5f, 0, 3.0f }, 0.42f, 0, 0 }, { { -12.5f, 0, -4.0f }, 0.42f, 0, 0 },
-	{ { 4.0f, 0, -9.0f }, 0.42f, 0, 0 },
+	{ { -6.2f, 0, 6 }, 0.4f, 0, 0 },   { { -4.6f, 0, 8.6f }, 0.28f, 0, 0 },
+	{ { 5.8f, 0, 7 }, 0.44f, 0, 0 },   { { 7.8f, 0, 4.4f }, 0.3f, 0, 0 },
+	{ { -7.4f, 0, -12 }, 0.4f, 0, 0 }, { { 9, 0, -16 }, 0.4f, 0, 0 },
 };
 
 static uint32_t add_paint(struct scene *scene, uint32_t texture, const vec4 color, float specular)
@@ -71,9 +72,9 @@ static struct palette add_palette(struct scene *scene)
 	p.gold = add_paint(scene, 0, (vec4){ 0.85f, 0.5f, 0.08f, 1 }, 1);
 	p.bark = add_paint(scene, stone, (vec4){ 0.3f, 0.18f, 0.1f, 1 }, 0);
 	p.frond = add_paint(scene, frond, GLM_VEC4_ONE, 0.1f);
-	p.hills = add_paint(scene, 0, (vec4){ 0.08f, 0.07f, 0.22f, 1 }, 0);
+	p.hills = add_paint(scene, 0, (vec4){ 0.04f, 0.05f, 0.3f, 1 }, 0);
 	p.sky = add_paint(scene, sky, GLM_VEC4_ONE, 0);
-	p.water = add_paint(scene, mosaic, (vec4){ 0.25f, 0.6f, 0.65f, 0.9f }, 0);
+	p.water = add_paint(scene, mosaic, (vec4){ 0.12f, 0.5f, 0.5f, 0.95f }, 0);
 	p.glass = add_paint(scene, 0, (vec4){ 0.8f, 0.3f, 0.05f, 0.5f }, 3);
 	p.flame = add_paint(scene, 0, (vec4){ 2, 1.4f, 0.6f, 1 }, 0);
 
@@ -83,7 +84,7 @@ static struct palette add_palette(struct scene *scene)
 	materials[p.water].alpha = materials[p.glass].alpha = SCENE_ALPHA_BLEND;
 	materials[p.sky].unlit = materials[p.flame].unlit = true;
 	materials[p.sky].wrap[1] = SCENE_WRAP_CLAMP;
-	materials[p.water].surface.fresnel = 1;
+	materials[p.water].surface.fresnel = 0.85f;
 	glm_vec3_copy((vec3){ 0.7f, 0.2f, 0.02f }, materials[p.glass].surface.emission);
 	return p;
 }
@@ -338,7 +339,7 @@ void scene_generate_pavilion(struct scene *scene)
 	scene->shadow_radius = 14;
 	scene->camera = (struct scene_camera){
 		.target = { 0, 3.4f, 0 },
-		.distance = 26,
+		.distance = 25,
 		.pitch = 0.01f,
 		.field_of_view = 0.68f,
 		.near = 1,
@@ -346,11 +347,11 @@ void scene_generate_pavilion(struct scene *scene)
 	};
 	scene->light = (struct scene_light){
 		.direction = { -0.8f, 0.36f, 0.48f },
-		.sun = { 1.35f, 0.92f, 0.55f },
-		.sky = { 0.22f, 0.27f, 0.46f },
-		.ground = { 0.14f, 0.15f, 0.2f },
+		.sun = { 1.55f, 1.0f, 0.55f },
+		.sky = { 0.17f, 0.18f, 0.36f },
+		.ground = { 0.08f, 0.1f, 0.16f },
 		.fill = { 0.08f, 0.06f, 0.05f },
-		.fog = { 0.8f, 0.42f, 0.34f },
-		.fog_density = 0.006f,
+		.fog = { 0.66f, 0.32f, 0.36f },
+		.fog_density = 0.0045f,
 	};
 }

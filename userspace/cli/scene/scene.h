@@ -164,6 +164,7 @@ struct scene *scene_generate(const char *name, GError **error);
 
 struct scene_import_options {
 	float aspect; /* of the picture that the model should fill */
+	bool z_up;
 	bool skip_bad_textures;
 	void (*warn)(const char *message);
 };
