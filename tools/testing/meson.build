@@ -12,6 +12,7 @@ if get_option('b_sanitize') != 'none'
   subdir('unit')
 else
   subdir('selftests')
+  subdir('userspace')
   subdir('host')
   subdir('conformance')
   subdir('bench')
