@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "gpu/engine.h"
 
-#include <immintrin.h>
+#include <xmmintrin.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -17,7 +17,7 @@ subdir('raster')
 subdir('texture')
 subdir('shader')
 
-# No vector crosses a function that is not inlined, so their calling convention is moot.
+# No vector is passed from one file to another, so their calling convention is moot.
 gpu_args = ['-Wno-psabi', '-fno-math-errno', '-fno-semantic-interposition']
 
 gpu_simd_libs = []
@@ -25,7 +25,8 @@ foreach name, march : {'baseline': 'x86-64-v2', 'avx2': 'x86-64-v3'}
   gpu_simd_libs += static_library(
     'vtile-gpu-' + name,
     gpu_simd_sources,
-    c_args: gpu_args + ['-march=' + march],
+    # Tracking variables through this much inlining would double the build time.
+    c_args: gpu_args + ['-march=' + march, '-g1'],
     dependencies: gpu_deps,
   )
 endforeach

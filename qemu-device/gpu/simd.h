@@ -7,10 +7,15 @@
  * Both builds must give the same bits, so floating-point work is never contracted.
  */
 
-#include <immintrin.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
+
+#ifdef __AVX2__
+#include <immintrin.h>
+#else
+#include <smmintrin.h>
+#endif
 
 /* Names a function in this build. Callers pick a build with VT_SIMD_PICK(). */
 #ifdef __AVX2__
@@ -25,7 +30,12 @@
 
 #define VT_SIMD_PICK(avx2, name) ((avx2) ? name##_avx2 : name##_baseline)
 
+/* Instrumented code is slow anyway, and takes long to compile if every call is expanded. */
+#ifdef __SANITIZE_ADDRESS__
+#define vt_inline static inline
+#else
 #define vt_inline static inline __attribute__((always_inline))
+#endif
 
 typedef float vfloat __attribute__((vector_size(32)));
 typedef int32_t vint __attribute__((vector_size(32)));

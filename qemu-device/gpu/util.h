@@ -9,7 +9,9 @@
 #include <stdint.h>
 #include <sys/param.h>
 
+#ifndef ARRAY_SIZE
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#endif
 #define CLAMP(value, low, high) MIN(MAX(value, low), high)
 #define DIV_ROUND_UP(n, d) howmany(n, d)
 #define ALIGN_UP(n, d) roundup(n, d)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "gpu/runtime/workers.h"
 
-#include <immintrin.h>
+#include <pmmintrin.h>
 #include <signal.h>
 #include <stdlib.h>
 
