@@ -4,6 +4,17 @@
 unit_tests = {}
 
 # Commands, geometry and raster
+rig = {
+  'dependencies': [
+    declare_dependency(
+      link_with: static_library('rig', 'rig.c', dependencies: vtile_asm_dep),
+      dependencies: [gpu_dep, vtile_asm_dep],
+    ),
+  ],
+  'depends': shader_compiler,
+  'env': {'SHADER_COMPILER': shader_compiler.full_path()},
+}
+unit_tests += {'commands': rig, 'geometry': rig, 'raster': rig, 'surface': rig}
 
 # Device
 
@@ -35,7 +46,9 @@ foreach name, unit : unit_tests
   program = executable(
     name + '_test',
     [name + '_test.c', 'leak_check.c'] + unit.get('sources', []),
-    c_args: unit.get('c_args', []),
+    # The harness's fixtures have no prototypes, and tests leave most of a packet zero.
+    c_args: ['-Wno-missing-prototypes', '-Wno-missing-field-initializers']
+    + unit.get('c_args', []),
     link_args: '-Wl,--wrap=_exit',
     dependencies: [m_dep] + unit.get('dependencies', []),
   )
