@@ -18,9 +18,9 @@ test: all ## run the tests
 test-full: all ## run the tests and the long suites
 	@tools/testing/run full
 
-unit: userspace ## run the unit tests, or those in T="NAME..."
-	@$(ENV) tools/setup/build-userspace sanitize $(T:%=tools/testing/unit/%_test)
-	@$(ENV) meson test -C build/sanitize --no-rebuild --print-errorlogs $(T)
+unit: ## run the unit tests, or those in T="NAME..."
+	@$(ENV) tools/setup/build-userspace sanitize build.ninja
+	@$(ENV) meson test -C build/sanitize --print-errorlogs $(T)
 
 bench: all ## time vtile beside llvmpipe
 	@$(ENV) meson test -C build/release --no-rebuild --benchmark --verbose
