@@ -2,6 +2,8 @@
 
 /* Projection, culling and set-up, eight vertices or triangles at a time. */
 
+#include <math.h>
+
 #include "gpu/geometry/mesh.h"
 #include "gpu/util.h"
 
@@ -25,7 +27,7 @@ bool VT_SIMD(vt_mesh_classify)(struct vt_mesh *mesh)
 
 	for (uint32_t first = 0; first < mesh->vertices; first += VT_LANES) {
 		vfloat w = load_position(mesh, 3, first);
-		vint outside = { 0 };
+		vint outside = (w == INFINITY) & 1;
 
 #pragma GCC unroll 8
 		for (unsigned int i = 0; i < VT_CLIP_PLANES; i++) {

@@ -70,7 +70,7 @@ static void fetch_attribute(struct vertex *v, unsigned int slot, ir_value values
 	enum vtile_format format = v->step.key->formats[slot];
 	bool is_signed = vtile_format_info(format)->number == VTILE_NUMBER_SINT;
 	struct ir *ir = v->step.ir;
-	ir_value words[4];
+	ir_value words[4] = { 0 };
 
 	if (format != VTILE_FORMAT_NONE)
 		fetch_words(v, slot, words);
