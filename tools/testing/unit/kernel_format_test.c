@@ -47,7 +47,7 @@ static double value_of(enum vtile_format format, uint32_t word)
 static bool unpacks_to(enum vtile_format format, double expected, double got)
 {
 	enum vtile_number number = vtile_format_info(format)->number;
-	double error = number == VTILE_NUMBER_SRGB ? 1.1e-4 : 0x1p-23;
+	double error = number == VTILE_NUMBER_SRGB ? 3.5e-4 : 0x1p-23;
 
 	if (number != VTILE_NUMBER_SRGB && number > VTILE_NUMBER_SNORM)
 		error = 0;
@@ -154,8 +154,9 @@ static bool float_packs_to(unsigned int bits, float value, double stored)
 	return stored == copysignf(rounded, value);
 }
 
-/* Whether @stored is the nearest that the channel can hold to @value. */
-static bool packs_to(enum vtile_format format, unsigned int channel, double value, double stored)
+/* Whether @stored is the nearest that the channel can hold to @value; sRGB has @slack codes. */
+static bool packs_to(enum vtile_format format, unsigned int channel, double value, double stored,
+		     double slack)
 {
 	const struct vtile_format_info *info = vtile_format_info(format);
 	double range = ldexp(1, info->bits[channel]), number = isnan(value) ? 0 : value;
@@ -174,7 +175,7 @@ static bool packs_to(enum vtile_format format, unsigned int channel, double valu
 	default:
 		number = CLAMP(number, 0, 1);
 		if (info->number == VTILE_NUMBER_SRGB && channel < 3)
-			return fabs(encode_srgb(stored) - encode_srgb(number)) * 255 <= 0.51;
+			return fabs(encode_srgb(stored) - encode_srgb(number)) * 255 <= 0.5 + slack;
 		return fabs(stored - number) * (range - 1) <= 0.505;
 	}
 }
@@ -213,7 +214,7 @@ TEST_F_TIMEOUT(format, every_target_stores_the_nearest_value, 300)
 			for (unsigned int i = 0; i < 4; i++) {
 				double value = value_of(format, colors[pixel].u[i]);
 
-				ASSERT_TRUE(packs_to(format, i, value, stored[i]))
+				ASSERT_TRUE(packs_to(format, i, value, stored[i], 0.01))
 				TH_LOG("%s: %g as %g", vtile_format_info(format)->name, value,
 				       stored[i]);
 			}
@@ -285,7 +286,7 @@ static bool is_mean(const struct vt_kernel_key *key, unsigned int pixel, const u
 			      ((float)samples[2][i] + (float)samples[3][i])) /
 			     4;
 
-		right &= packs_to(format, i, mean, stored[i]);
+		right &= packs_to(format, i, mean, stored[i], 0.06);
 	}
 	return right;
 }

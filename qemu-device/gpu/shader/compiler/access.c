@@ -22,15 +22,38 @@ static struct access check_access(struct ir *ir, ir_value base, ir_value index, 
 				valid };
 }
 
-static struct access access_buffer(struct step *step, unsigned int slot, ir_value index)
+static ir_value find_buffer(struct step *step, unsigned int slot)
 {
 	struct ir *ir = step->ir;
 	ir_value buffers = IR_FIELD(ir, ir->ptr, step->bindings, struct vt_bindings, buffers);
-	ir_value buffer = ir_at(ir, buffers, slot * sizeof(struct vt_buffer));
+
+	return ir_at(ir, buffers, slot * sizeof(struct vt_buffer));
+}
+
+static struct access access_buffer(struct step *step, unsigned int slot, ir_value index)
+{
+	ir_value buffer = find_buffer(step, slot);
+	struct ir *ir = step->ir;
 
 	return check_access(ir, IR_FIELD(ir, ir->ptr, buffer, struct vt_buffer, data), index,
 			    IR_FIELD(ir, ir->i32, buffer, struct vt_buffer, words),
 			    sizeof(uint32_t));
+}
+
+/* Four neighbours share one check of their bounds, which keeps the prologue short. */
+ir_value step_constant(struct step *step, unsigned int slot, uint32_t word)
+{
+	ir_value buffer = find_buffer(step, slot), data, words;
+	struct ir *ir = step->ir;
+	uint32_t first = word & ~3u;
+
+	if (step->info->buffers_stored >> slot & 1)
+		return step_load_buffer(step, slot, ir_int(ir, word));
+	data = IR_FIELD(ir, ir->ptr, buffer, struct vt_buffer, data);
+	words = IR_FIELD(ir, ir->i32, buffer, struct vt_buffer, words);
+	words = ir_load_prefix(ir, ir_at(ir, data, first * sizeof(uint32_t)),
+			       ir_sub(ir, words, ir_int(ir, first)));
+	return ir_lane(ir, words, word - first);
 }
 
 /* Unlike ir_gather(), this sees what the kernel has stored. */

@@ -53,17 +53,19 @@ uint32_t format_channel_bits(enum vtile_format format, unsigned int word, unsign
 	return bits;
 }
 
-/* A minimax fit, within 0.01% on the curved part. It is faster than a table. */
-static ir_value srgb_to_linear(struct ir *ir, ir_value x)
+/* A minimax fit, within 0.035%, which is a twentieth of a code. It is faster than a table. */
+static ir_value srgb_to_linear(struct ir *ir, ir_value code)
 {
-	static const float fit[] = { 0.000859849039f, 0.0349899903f, 0.491772652f, 0.805250049f,
-				     -0.619645417f,   0.406059414f,  -0.119387291f };
-	ir_value one = ir_float(ir, 1);
-	ir_value result = ir_select(ir, ir_fcmp(ir, LLVMRealOLT, x, ir_float(ir, 0.04045f)),
-				    ir_fmul(ir, x, ir_float(ir, 1 / 12.92f)),
-				    ir_polynomial(ir, x, fit, ARRAY_SIZE(fit)));
+	float fit[] = { 0.000888624927f, 0.03376754f,	0.508923292f,
+			0.705721319f,	 -0.362597227f, 0.11364007f };
+	ir_value x = ir_i2f(ir, code), curved;
+	double scale = 1;
 
-	return ir_select(ir, ir_fcmp(ir, LLVMRealOEQ, x, one), one, result);
+	for (unsigned int i = 0; i < ARRAY_SIZE(fit); i++, scale *= 255)
+		fit[i] = (float)(fit[i] / scale);
+	curved = ir_fmin(ir, ir_polynomial(ir, x, fit, ARRAY_SIZE(fit)), ir_float(ir, 1));
+	return ir_select(ir, ir_icmp(ir, LLVMIntSGT, code, ir_int(ir, 10)), curved,
+			 ir_fmul(ir, x, ir_float(ir, 1 / (255 * 12.92f))));
 }
 
 /* A minimax fit in the fourth root, within a hundredth of a code. */
@@ -118,7 +120,7 @@ static ir_value unpack_channel(struct ir *ir, struct channel channel, ir_value w
 	case VTILE_NUMBER_FLOAT:
 		return unpack_float(ir, field, channel.bits);
 	case VTILE_NUMBER_SRGB:
-		return srgb_to_linear(ir, normalise(ir, field, channel.bits));
+		return srgb_to_linear(ir, field);
 	case VTILE_NUMBER_SHARED_EXP:
 		return ir_fmul(ir, ir_i2f(ir, field), shared_scale(ir, word, channel.bits));
 	default:

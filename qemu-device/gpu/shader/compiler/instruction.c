@@ -14,7 +14,7 @@ static ir_value read_source(struct step *step, enum vtile_source_kind kind, uint
 	case VTILE_SRC_IMMEDIATE:
 		return ir_int(step->ir, bits);
 	case VTILE_SRC_CONSTANT:
-		return step_load_buffer(step, bits >> 16, ir_int(step->ir, bits & 0xffff));
+		return step_constant(step, bits >> 16, bits & 0xffff);
 	default:
 		return step->inputs[bits];
 	}

@@ -202,11 +202,11 @@ ir_value ir_bits(struct ir *ir, ir_value a, unsigned int first, unsigned int cou
 	return first + count < 32 ? ir_and(ir, a, ir_int(ir, (1u << count) - 1)) : a;
 }
 
-static ir_value call(struct ir *ir, const char *name, LLVMTypeRef *overload, ir_value *operands,
-		     unsigned int count)
+ir_value ir_call(struct ir *ir, const char *name, LLVMTypeRef *types, unsigned int type_count,
+		 ir_value *operands, unsigned int count)
 {
 	unsigned int id = LLVMLookupIntrinsicID(name, strlen(name));
-	ir_value callee = LLVMGetIntrinsicDeclaration(ir->module, id, overload, overload != NULL);
+	ir_value callee = LLVMGetIntrinsicDeclaration(ir->module, id, types, type_count);
 
 	return LLVMBuildCall2(ir_builder_for(ir, operands, count), LLVMGlobalGetValueType(callee),
 			      callee, operands, count, "");
@@ -218,7 +218,7 @@ ir_value ir_intrinsic(struct ir *ir, const char *name, ir_value *operands, unsig
 
 	widen(ir, operands, count);
 	type = LLVMTypeOf(operands[0]);
-	return call(ir, name, &type, operands, count);
+	return ir_call(ir, name, &type, 1, operands, count);
 }
 
 static ir_value call_x86(struct ir *ir, const char *suffix, ir_value a, ir_value b)
@@ -226,7 +226,7 @@ static ir_value call_x86(struct ir *ir, const char *suffix, ir_value a, ir_value
 	char name[64];
 
 	snprintf(name, sizeof(name), "llvm.x86.%s", suffix);
-	return call(ir, name, NULL, (ir_value[]){ a, b }, b ? 2 : 1);
+	return ir_call(ir, name, NULL, 0, (ir_value[]){ a, b }, b ? 2 : 1);
 }
 
 ir_value ir_x86(struct ir *ir, const char *sse, const char *avx, LLVMTypeRef result, ir_value a,
@@ -289,6 +289,13 @@ ir_value ir_lane_bits(struct ir *ir, ir_value condition)
 	ir_value bits = ir_splat(ir, as_condition(ir, condition));
 
 	return ir_cast(ir, LLVMZExt, ir_cast(ir, LLVMBitCast, bits, ir->i8), ir->i32);
+}
+
+ir_value ir_first_lane(struct ir *ir, ir_value condition)
+{
+	ir_value zero_is_poison = LLVMConstNull(LLVMInt1TypeInContext(ir->context));
+
+	return IR_INTRINSIC(ir, "llvm.cttz", ir_lane_bits(ir, condition), zero_is_poison);
 }
 
 ir_value ir_any(struct ir *ir, ir_value condition)

@@ -86,7 +86,10 @@ ir_value ir_fneg(struct ir *ir, ir_value a);
 /* @count bits of @a, from bit @first up. */
 ir_value ir_bits(struct ir *ir, ir_value a, unsigned int first, unsigned int count);
 
-/* Calls an LLVM intrinsic that is overloaded on the one type of its operands and result. */
+/* Calls an LLVM intrinsic, which is overloaded on @type_count @types. */
+ir_value ir_call(struct ir *ir, const char *name, LLVMTypeRef *types, unsigned int type_count,
+		 ir_value *operands, unsigned int count);
+/* The same, for one that is overloaded on the one type of its operands and result. */
 ir_value ir_intrinsic(struct ir *ir, const char *name, ir_value *operands, unsigned int count);
 #define IR_INTRINSIC(ir, name, ...)                         \
 	ir_intrinsic(ir, name, (ir_value[]){ __VA_ARGS__ }, \
@@ -115,9 +118,10 @@ ir_value ir_x86(struct ir *ir, const char *sse, const char *avx, LLVMTypeRef res
 ir_value ir_icmp(struct ir *ir, LLVMIntPredicate predicate, ir_value a, ir_value b);
 ir_value ir_fcmp(struct ir *ir, LLVMRealPredicate predicate, ir_value a, ir_value b);
 ir_value ir_mask(struct ir *ir, ir_value condition);
-/* These three take a condition or a mask. */
+/* These take a condition or a mask. */
 ir_value ir_select(struct ir *ir, ir_value condition, ir_value yes, ir_value no);
 ir_value ir_lane_bits(struct ir *ir, ir_value condition); /* a scalar with a bit for each lane */
+ir_value ir_first_lane(struct ir *ir, ir_value condition); /* its number, or 32 */
 ir_value ir_any(struct ir *ir, ir_value condition); /* a scalar condition */
 
 /* Lanes */
@@ -147,6 +151,9 @@ ir_value ir_load_fixed(struct ir *ir, LLVMTypeRef type, ir_value pointer);
 #define IR_FIELD(ir, type, pointer, structure, member) \
 	ir_load_fixed(ir, type, ir_at(ir, pointer, offsetof(structure, member)))
 
+/* The first @count of four words, and zeros for the rest, which are not read. It is fixed. */
+ir_value ir_load_prefix(struct ir *ir, ir_value pointer, ir_value count);
+
 /* The lanes of an integer vector as scalars; cheaper than ir_lane() on each. */
 void ir_lanes(struct ir *ir, ir_value vector, ir_value lanes[VT_LANES]);
 /*
@@ -158,6 +165,8 @@ void ir_gather(struct ir *ir, ir_value base, ir_value offsets, unsigned int byte
 ir_value ir_table(struct ir *ir, const char *name, const void *data, size_t size);
 /* A pointer to a variable, which lives in a register if it is only loaded and stored whole. */
 ir_value ir_variable(struct ir *ir, LLVMTypeRef type);
+/* The same for a vector of integers, which is set here. */
+ir_value ir_variable_from(struct ir *ir, ir_value value);
 
 /* Control flow, on scalar conditions */
 

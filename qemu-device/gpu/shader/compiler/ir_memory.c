@@ -46,6 +46,15 @@ ir_value ir_load_fixed(struct ir *ir, LLVMTypeRef type, ir_value pointer)
 	return value;
 }
 
+ir_value ir_load_prefix(struct ir *ir, ir_value pointer, ir_value count)
+{
+	LLVMTypeRef types[] = { LLVMVectorType(ir->f32, 4), ir->ptr };
+	ir_value wanted = ir_icmp(ir, LLVMIntSLT, ir_half(ir, IR_INTS(ir, 0, 1, 2, 3), 0), count);
+	ir_value operands[] = { pointer, ir_int(ir, 1), wanted, LLVMConstNull(types[0]) };
+
+	return ir_call(ir, "llvm.masked.load", types, 2, operands, 4);
+}
+
 /* A trip through memory takes a third of the operations that extracting eight lanes does. */
 void ir_lanes(struct ir *ir, ir_value vector, ir_value lanes[VT_LANES])
 {
@@ -146,4 +155,12 @@ ir_value ir_table(struct ir *ir, const char *name, const void *data, size_t size
 ir_value ir_variable(struct ir *ir, LLVMTypeRef type)
 {
 	return LLVMBuildAlloca(ir->hoister, type, "");
+}
+
+ir_value ir_variable_from(struct ir *ir, ir_value value)
+{
+	ir_value variable = ir_variable(ir, ir->vi32);
+
+	ir_store(ir, variable, ir_splat(ir, value));
+	return variable;
 }

@@ -377,14 +377,6 @@ static void build_early_exits(struct flow *flow)
 	ir_enter(ir, current);
 }
 
-static ir_value new_variable(struct ir *ir, ir_value value)
-{
-	ir_value variable = ir_variable(ir, ir->vi32);
-
-	ir_store(ir, variable, ir_splat(ir, value));
-	return variable;
-}
-
 void step_init(struct step *step, struct ir *ir, const struct vt_kernel_key *key,
 	       const struct vt_shader *shader, ir_value bindings)
 {
@@ -408,11 +400,11 @@ void step_build(struct step *step)
 		step->outputs_seen);
 	for (unsigned int reg = 0; reg < ALL_REGISTERS; reg++)
 		step->registers[reg] = ir_int(ir, 0);
-	step->active = new_variable(ir, step->lanes);
-	step->discarded = new_variable(ir, ir_int(ir, 0));
-	step->executed = new_variable(ir, ir_int(ir, 0));
-	flow.iterations_left = new_variable(ir, IR_FIELD(ir, ir->i32, step->env,
-							 struct vt_kernel_env, loop_limit));
+	step->active = ir_variable_from(ir, step->lanes);
+	step->discarded = ir_variable_from(ir, ir_int(ir, 0));
+	step->executed = ir_variable_from(ir, ir_int(ir, 0));
+	flow.iterations_left = ir_variable_from(ir, IR_FIELD(ir, ir->i32, step->env,
+							     struct vt_kernel_env, loop_limit));
 	step_clear_scratch(step);
 	build_early_exits(&flow);
 

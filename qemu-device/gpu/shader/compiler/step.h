@@ -55,6 +55,7 @@ void step_execute(struct step *step, const struct vtile_instruction *instr, ir_v
 bool step_makes_nans(const struct step *step, const struct vtile_instruction *instr);
 
 /* access.c */
+ir_value step_constant(struct step *step, unsigned int slot, uint32_t word);
 ir_value step_load_buffer(struct step *step, unsigned int slot, ir_value index);
 void step_store_buffer(struct step *step, unsigned int slot, ir_value index, ir_value value);
 void step_clear_scratch(struct step *step);
