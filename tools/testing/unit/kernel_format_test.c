@@ -74,7 +74,9 @@ TEST_F_TIMEOUT(format, attributes_of_every_format, 300)
 		uint32_t bytes = vtile_format_info(format)->bytes, stride = bytes + 1;
 		const uint8_t *data = pages + room - bytes - (elements - 1) * stride;
 
-		lab.attributes[0] = (struct vt_attribute){ data, 0, stride, elements, 0 };
+		lab.attributes[0] = (struct vt_attribute){ .data = data,
+							   .stride = stride,
+							   .elements = elements };
 		lab_run_vertices(lab_assemble(FETCH), &key, elements + 8);
 		for (size_t i = 0; i < 4 * (elements + 8); i++) {
 			double got = value_of(format, lab.vertices.position[i % 4][i / 4]), rgba[4];
@@ -100,8 +102,10 @@ TEST_F(format, unbound_empty_scaled_and_instanced_attributes)
 	static const uint32_t by_instance[] = { 7, 8, 9, 0x80000000, 11 };
 	static const int8_t shared = -3;
 
-	lab.attributes[2] = (struct vt_attribute){ (const uint8_t *)&shared, 0, 0, UINT32_MAX, 0 };
-	lab.attributes[3] = (struct vt_attribute){ (const uint8_t *)by_instance, 0, 4, 5, 3 };
+	lab.attributes[2] = (struct vt_attribute){ (const uint8_t *)&shared,
+						   .elements = UINT32_MAX };
+	lab.attributes[3] = (struct vt_attribute){ (const uint8_t *)by_instance, .stride = 4,
+						   .elements = 5, .divisor = 3 };
 	lab.base_instance = 2;
 	for (unsigned int i = 0; i < 24; i++)
 		lab.instances[i] = i / 2;
