@@ -15,5 +15,6 @@ else
   subdir('userspace')
   subdir('host')
   subdir('conformance')
+  subdir('device')
   subdir('bench')
 endif

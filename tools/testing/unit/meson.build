@@ -17,6 +17,8 @@ rig = {
 unit_tests += {'commands': rig, 'geometry': rig, 'raster': rig, 'surface': rig}
 
 # Device
+unit_tests += {'frontend': rig + {'sources': ['fake_bus.c']}}
+unit_tests += {'mmu': {'sources': ['fake_bus.c'], 'dependencies': [gpu_dep]}}
 
 # Driver
 driver = '../../../drivers/gpu/drm/vtile'
