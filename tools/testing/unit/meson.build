@@ -25,6 +25,14 @@ driver = '../../../drivers/gpu/drm/vtile'
 unit_tests += {'sizing': {'sources': [driver / 'vtile_params.c', driver / 'vtile_tiling.c']}}
 
 # Model
+lab = rig + {'sources': ['lab.c']}
+unit_tests += {
+  'allocator': lab,
+  'cache_tile': lab,
+  'model': lab,
+  'settings': {'dependencies': [gpu_dep]},
+  'texel_cache': lab,
+}
 
 # Shader
 unit_tests += {'validate': {'dependencies': [isa_dep]}}
