@@ -44,19 +44,19 @@ struct vtile_bo *vtile_bo_create(struct vtile_device *device, uint64_t size, con
 	return NULL;
 }
 
-void vtile_bo_destroy(struct vtile_bo *base)
+void vtile_bo_destroy(struct vtile_bo *bo)
 {
-	struct bo *bo = (struct bo *)base;
+	struct bo *self = (struct bo *)bo;
 
-	if (!bo)
+	if (!self)
 		return;
-	if (bo->map)
-		munmap(bo->map, base->size);
-	if (base->handle)
-		drmCloseBufferHandle(bo->device->fd, base->handle);
-	if (base->address)
-		vtile_va_release(bo);
-	free(bo);
+	if (self->map)
+		munmap(self->map, bo->size);
+	if (bo->handle)
+		drmCloseBufferHandle(self->device->fd, bo->handle);
+	if (bo->address)
+		vtile_va_release(self);
+	free(self);
 }
 
 static int map_once(struct bo *bo)
@@ -75,23 +75,23 @@ static int map_once(struct bo *bo)
 	return 0;
 }
 
-void *vtile_bo_map(struct vtile_bo *base, unsigned int access)
+void *vtile_bo_map(struct vtile_bo *bo, unsigned int access)
 {
-	struct bo *bo = (struct bo *)base;
+	struct bo *self = (struct bo *)bo;
 	struct drm_vtile_bo_wait wait = {
-		.handle = base->handle,
+		.handle = bo->handle,
 		.flags = access & VTILE_WRITE ? 0 : DRM_VTILE_BO_WAIT_WRITERS,
 		.deadline_ns = VTILE_FOREVER,
 	};
 
-	if (!bo->map && map_once(bo))
+	if (!self->map && map_once(self))
 		return NULL;
 	if (!(access & VTILE_NO_WAIT) &&
-	    vtile_ioctl(bo->device, DRM_IOCTL_VTILE_BO_WAIT, &wait, "wait for a buffer"))
+	    vtile_ioctl(self->device, DRM_IOCTL_VTILE_BO_WAIT, &wait, "wait for a buffer"))
 		return NULL;
 	if (access & VTILE_WRITE)
-		bo->version = ++bo->device->last_version;
-	return bo->map;
+		self->version = ++self->device->last_version;
+	return self->map;
 }
 
 struct vtile_bo *vtile_shader_create(struct vtile_device *device, const char *text,

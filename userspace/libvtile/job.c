@@ -38,18 +38,18 @@ struct vtile_job *vtile_job_create(struct vtile_context *context)
 	return &job->base;
 }
 
-void vtile_job_destroy(struct vtile_job *base)
+void vtile_job_destroy(struct vtile_job *job)
 {
-	struct job *job = (struct job *)base;
+	struct job *self = (struct job *)job;
 
-	if (!job)
+	if (!self)
 		return;
-	free(job->packets.data);
-	free(job->buffers.data);
-	free(job->bos.data);
-	free(job->positions.data);
-	free(job->waits.data);
-	free(job);
+	free(self->packets.data);
+	free(self->buffers.data);
+	free(self->bos.data);
+	free(self->positions.data);
+	free(self->waits.data);
+	free(self);
 }
 
 static bool spoil(struct job *job, int error, const char *cause)
@@ -75,15 +75,15 @@ static void seek(struct job *job, size_t offset)
 	job->base.room = job->packets.size - offset;
 }
 
-bool vtile_job_grow(struct vtile_job *base)
+bool vtile_job_grow(struct vtile_job *job)
 {
-	struct job *job = (struct job *)base;
-	size_t size = recorded_size(job);
+	struct job *self = (struct job *)job;
+	size_t size = recorded_size(self);
 
 	/* Submit will refuse it. */
-	if (size > VTILE_MAX_COMMANDS_SIZE || !reserve(job, &job->packets, size + GROWTH, 1))
+	if (size > VTILE_MAX_COMMANDS_SIZE || !reserve(self, &self->packets, size + GROWTH, 1))
 		return false;
-	seek(job, size);
+	seek(self, size);
 	return true;
 }
 
@@ -103,18 +103,18 @@ static void add_buffer(struct job *job, struct vtile_bo *bo, uint32_t flags)
 	job->buffer_count++;
 }
 
-uint32_t vtile_job_use(struct vtile_job *base, struct vtile_bo *bo, unsigned int access)
+uint32_t vtile_job_use(struct vtile_job *job, struct vtile_bo *bo, unsigned int access)
 {
-	struct job *job = (struct job *)base;
-	struct drm_vtile_buffer *buffers = job->buffers.data;
+	struct job *self = (struct job *)job;
+	struct drm_vtile_buffer *buffers = self->buffers.data;
 	uint32_t position = UINT32_MAX;
 
-	if (bo->handle < job->positions.size / sizeof(position))
-		position = ((uint32_t *)job->positions.data)[bo->handle];
-	if (position < job->buffer_count && buffers[position].handle == bo->handle)
+	if (bo->handle < self->positions.size / sizeof(position))
+		position = ((uint32_t *)self->positions.data)[bo->handle];
+	if (position < self->buffer_count && buffers[position].handle == bo->handle)
 		buffers[position].flags |= access;
 	else
-		add_buffer(job, bo, access);
+		add_buffer(self, bo, access);
 	return bo->address;
 }
 
@@ -147,27 +147,27 @@ static void add_target(struct job *job, const struct vtile_attachment *attachmen
 	};
 }
 
-void vtile_job_begin_pass(struct vtile_job *base, const struct vtile_packet_begin_pass *pass)
+void vtile_job_begin_pass(struct vtile_job *job, const struct vtile_packet_begin_pass *pass)
 {
-	struct job *job = (struct job *)base;
+	struct job *self = (struct job *)job;
 
-	if (job->target_count) {
-		spoil(job, EINVAL, "it has more than one pass");
+	if (self->target_count) {
+		spoil(self, EINVAL, "it has more than one pass");
 		return;
 	}
 	for (int i = 0; i < VTILE_COLOR_SLOTS; i++)
-		add_target(job, &pass->color[i], pass->samples);
-	add_target(job, &pass->depth, pass->samples);
-	add_target(job, &pass->stencil, pass->samples);
-	vtile_emit_begin_pass(base, pass);
+		add_target(self, &pass->color[i], pass->samples);
+	add_target(self, &pass->depth, pass->samples);
+	add_target(self, &pass->stencil, pass->samples);
+	vtile_emit_begin_pass(job, pass);
 }
 
-void vtile_job_wait_for(struct vtile_job *base, uint32_t syncobj, uint64_t point)
+void vtile_job_wait_for(struct vtile_job *job, uint32_t syncobj, uint64_t point)
 {
-	struct job *job = (struct job *)base;
+	struct job *self = (struct job *)job;
 
-	if (reserve(job, &job->waits, job->wait_count + 1, sizeof(struct drm_vtile_sync)))
-		((struct drm_vtile_sync *)job->waits.data)[job->wait_count++] =
+	if (reserve(self, &self->waits, self->wait_count + 1, sizeof(struct drm_vtile_sync)))
+		((struct drm_vtile_sync *)self->waits.data)[self->wait_count++] =
 			(struct drm_vtile_sync){ .handle = syncobj, .point = point };
 }
 
@@ -253,14 +253,14 @@ static int64_t submit(struct job *job, const char *label, uint32_t flags)
 	return ret;
 }
 
-int64_t vtile_job_submit(struct vtile_job *base, const char *label, uint32_t flags)
+int64_t vtile_job_submit(struct vtile_job *job, const char *label, uint32_t flags)
 {
-	struct job *job = (struct job *)base;
-	int64_t ret = submit(job, label, flags);
+	struct job *self = (struct job *)job;
+	int64_t ret = submit(self, label, flags);
 
-	if (job->packets.data)
-		seek(job, 0);
-	job->buffer_count = job->wait_count = job->target_count = 0;
-	job->error = 0;
+	if (self->packets.data)
+		seek(self, 0);
+	self->buffer_count = self->wait_count = self->target_count = 0;
+	self->error = 0;
 	return ret;
 }

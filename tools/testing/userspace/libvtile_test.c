@@ -100,6 +100,29 @@ TEST_F(gpu, buffers_never_overlap_as_addresses_wrap)
 		vtile_bo_destroy(bos[j]);
 }
 
+TEST_F(gpu, an_address_is_reused_even_if_a_job_still_holds_it)
+{
+	const uint32_t size = 16 * MIB;
+	struct vtile_bo *bo = vtile_bo_create(self->device, size, NULL);
+	uint64_t address = bo->address, end;
+
+	ASSERT_EQ(vtile_device_param(self->device, DRM_VTILE_PARAM_VA_END, &end), 0);
+	for (uint64_t next = address + size; next + size <= end; next += size)
+		vtile_bo_destroy(vtile_bo_create(self->device, size, NULL));
+	for (int i = 0; i < 4; i++)
+		VTILE_EMIT(self->job, fill, .address = vtile_job_use(self->job, bo, VTILE_WRITE),
+			   .size = size, .pattern = { 1 });
+	ASSERT_EQ(vtile_job_submit(self->job, "slow", 0), 1);
+	vtile_bo_destroy(bo);
+
+	bo = vtile_bo_create(self->device, size, NULL);
+	ASSERT_NE(bo, NULL) TH_LOG("%s", vtile_error());
+	EXPECT_EQ(bo->address, address);
+	EXPECT_EQ(vtile_context_wait(self->context, 1, 0), 0);
+	EXPECT_EQ(*(uint32_t *)vtile_bo_map(bo, VTILE_READ), 0);
+	vtile_bo_destroy(bo);
+}
+
 TEST_F(gpu, a_fault_is_named_once_and_the_context_goes_on)
 {
 	struct vtile_bo *bo = vtile_bo_create(self->device, 4, NULL);

@@ -157,19 +157,21 @@ static int compare_draws(const void *first, const void *second)
 static bool convert(struct importer *importer)
 {
 	const struct aiScene *model = importer->model;
-	g_autofree struct part *parts = g_new0(struct part, model->mNumMeshes);
+	g_autoptr(GArray) parts = g_array_new(false, false, sizeof(struct part));
 	g_autoptr(GArray) draws = g_array_new(false, false, sizeof(struct ranked_draw));
 	unsigned int skipped = 0;
 
 	for (unsigned int i = 0; i < model->mNumMeshes; i++) {
 		const struct aiMesh *mesh = model->mMeshes[i];
+		struct part part = { 0 };
 
 		if (!mesh->mNumFaces || mesh->mFaces[0].mNumIndices != 3)
 			skipped += mesh->mNumFaces;
-		else if (!add_mesh(importer, mesh, &parts[i]))
+		else if (!add_mesh(importer, mesh, &part))
 			return false;
+		g_array_append_val(parts, part);
 	}
-	add_nodes(importer, parts, draws);
+	add_nodes(importer, (const struct part *)parts->data, draws);
 	if (!draws->len)
 		return fail(importer, NO_TRIANGLES);
 	g_array_sort(draws, compare_draws);
