@@ -7,10 +7,6 @@ host_preload = shared_library(
   install: true,
 )
 
-if not import('fs').exists('../../qemu-device/gpu/engine.c')
-  subdir_done()
-endif
-
 driver = '../../drivers/gpu/drm/vtile'
 host_server = executable(
   'vtile-host-server',

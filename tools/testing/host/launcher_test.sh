@@ -4,14 +4,15 @@
 # shellcheck disable=SC2016 # the commands are for the shell inside the launcher
 
 tools=$(realpath "$(dirname "$0")/../..")
-. "$tools/testing/tap.sh"
+. "$(dirname "$0")/../tap.sh"
 
 host=$tools/vtile-host
 TRIANGLE=$(realpath "$1")
 export TRIANGLE DEBUGFS=/sys/kernel/debug/dri/0
 
 test_arguments_streams_and_folder_pass_through() {
-	mkdir 'a folder' && cd 'a folder'
+	mkdir 'a folder'
+	cd 'a folder' || exit
 	run "$host" -- sh -c 'cat; printf "[%s]" "$@" >&2; pwd >where; exit 7' - 'a b' '' -d <<<input
 	expect_equal 7 "$status"
 	expect_equal input "$(<stdout)"

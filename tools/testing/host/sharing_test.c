@@ -196,8 +196,9 @@ TEST(closing_unknown_descriptors_does_no_harm)
 
 	ASSERT_EQ(1, new_syncobj(fd, 0));
 	closefrom(fd + 1);
-	for (int i = 0; i < 200; i++)
+	for (int i = 0; i < 200; i++) {
 		ASSERT_LE(0, open("/dev/null", O_WRONLY));
+	}
 	EXPECT_EQ(2, new_syncobj(fd, 0));
 }
 
@@ -305,8 +306,9 @@ TEST_F(gpu, a_shared_syncobj_wakes_waiting_threads)
 	ASSERT_EQ(1, imported);
 	EXPECT_EQ(EINVAL, ERRNO_OF(drmSyncobjImportSyncFile(other, imported, shared)));
 
-	for (size_t i = 0; i < ARRAY_SIZE(threads); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(threads); i++) {
 		ASSERT_EQ(0, pthread_create(&threads[i], NULL, wait_for_first_syncobj, &other));
+	}
 	ASSERT_EQ(0, drmSyncobjSignal(self->fd, &handle, 1));
 	for (size_t i = 0; i < ARRAY_SIZE(threads); i++) {
 		pthread_join(threads[i], &result);

@@ -38,7 +38,7 @@
 		static typeof(function) *_Atomic next;                          \
 		if (!next)                                                      \
 			next = (typeof(function) *)dlsym(RTLD_NEXT, #function); \
-		next;                                                           \
+		(typeof(function) *)next;                                       \
 	})
 
 static int fail(int result)

@@ -110,8 +110,9 @@ void binding_put(void *pointer)
 	 * A running job may be using the buffer without having listed it, so scratch memory takes
 	 * its place. Should that fail, the old pages stay until the range is bound again.
 	 */
-	(void)mmap(space->memory.base + binding->start, binding->buffer->size,
-		   PROT_READ | PROT_WRITE, ANONYMOUS | MAP_FIXED, -1, 0);
+	if (mmap(space->memory.base + binding->start, binding->buffer->size, PROT_READ | PROT_WRITE,
+		 ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED)
+		perror("vtile-host: releasing a buffer's pages");
 	g_tree_remove(space->bindings, binding);
 	buffer_put(binding->buffer);
 	space_put(space);

@@ -155,8 +155,8 @@ int syncobj_fd_to_handle_ioctl(struct call *call, void *argument)
 static int read_entries(const struct call *call, uint64_t handles, uint64_t points, uint32_t count,
 			struct wait **list)
 {
-	g_autofree uint32_t *handle = NULL;
-	g_autofree uint64_t *point = NULL;
+	uint32_t *handle;
+	uint64_t *point;
 	int error;
 
 	if (!count)
@@ -171,15 +171,14 @@ static int read_entries(const struct call *call, uint64_t handles, uint64_t poin
 		error = find(call, handle[i]) ? 0 : -ENOENT;
 	if (!error && points)
 		error = copy_from_user(call, point, points, count * sizeof(*point));
-	if (error)
-		return error;
 
-	*list = wait_new(count, 0, NEVER);
-	for (uint32_t i = 0; i < count; i++) {
-		(*list)->entries[i].syncobj = syncobj_get(find(call, handle[i]));
-		(*list)->entries[i].point = point[i];
-	}
-	return 0;
+	*list = error ? NULL : wait_new(count, 0, NEVER);
+	for (uint32_t i = 0; !error && i < count; i++)
+		(*list)->entries[i] = (struct wait_entry){ NULL, syncobj_get(find(call, handle[i])),
+							   point[i] };
+	g_free(handle);
+	g_free(point);
+	return error;
 }
 
 static int report_first_ready(struct wait *wait, int result)
@@ -290,7 +289,7 @@ int syncobj_timeline_signal_ioctl(struct call *call, void *argument)
 int syncobj_query_ioctl(struct call *call, void *argument)
 {
 	const struct drm_syncobj_timeline_array *args = argument;
-	g_autofree uint64_t *points = NULL;
+	uint64_t *points;
 	struct wait *list;
 	int error;
 
@@ -308,7 +307,9 @@ int syncobj_query_ioctl(struct call *call, void *argument)
 						      fence_signalled_point(timeline);
 	}
 	wait_free(list);
-	return copy_to_user(call, args->points, points, args->count_handles * sizeof(*points));
+	error = copy_to_user(call, args->points, points, args->count_handles * sizeof(*points));
+	g_free(points);
+	return error;
 }
 
 /* The wait's first entry is the source. The second, which is always ready, is the destination. */
