@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: MIT
+
+#include "difference.h"
+
+#include <err.h>
+#include <glib.h>
+#include <stb_image_write.h>
+
+#define OUTLIER_STEPS 8
+#define BLOCK 8
+#define GAIN 16
+
+/* Lone outliers are samples that lie on an edge or at a cut-out's threshold. */
+#define MAX_OUTLIERS 0.1
+#define MAX_CLUSTER 12
+
+/* For each of srgb_conversions(). */
+#define MAX_MEAN 0.45
+#define MAX_BIAS 0.2
+
+struct difference difference_measure(const struct pictures *pictures)
+{
+	size_t columns = pictures->width / BLOCK + 1, rows = pictures->height / BLOCK + 1;
+	size_t count = (size_t)pictures->width * pictures->height;
+	unsigned int *blocks = g_new0(unsigned int, columns *rows);
+	struct difference result = {};
+	double signed_sums[3] = {};
+
+	for (size_t i = 0; i < count; i++) {
+		size_t block = i / pictures->width / BLOCK * columns + i % pictures->width / BLOCK;
+		int worst = 0;
+
+		for (size_t channel = 0; channel < 3; channel++) {
+			int step = pictures->vtile[4 * i + channel] -
+				   pictures->llvmpipe[4 * i + channel];
+
+			signed_sums[channel] += step;
+			worst = MAX(worst, abs(step));
+		}
+		result.mean += worst;
+		if (worst > OUTLIER_STEPS) {
+			result.outliers++;
+			blocks[block]++;
+			result.cluster = MAX(result.cluster, blocks[block]);
+		}
+	}
+
+	for (size_t channel = 0; channel < 3; channel++)
+		result.bias = MAX(result.bias, ABS(signed_sums[channel]) / (double)count);
+	result.mean /= (double)count;
+	result.outliers *= 100 / (double)count;
+	g_free(blocks);
+	return result;
+}
+
+/* llvmpipe approximates the sRGB curve: in the target, in textures, and both ways when it blends. */
+static int srgb_conversions(const struct scene *scene)
+{
+	bool blends = false;
+
+	for (uint32_t i = 0; i < scene->materials.count; i++)
+		blends |= scene->materials.items[i].alpha == SCENE_ALPHA_BLEND;
+	return 1 + (scene->textures.count > 0) + 2 * blends;
+}
+
+bool difference_is_small(struct difference difference, const struct scene *scene)
+{
+	int conversions = srgb_conversions(scene);
+
+	return difference.mean <= MAX_MEAN * conversions &&
+	       difference.bias <= MAX_BIAS * conversions && difference.outliers <= MAX_OUTLIERS &&
+	       difference.cluster <= MAX_CLUSTER;
+}
+
+void difference_save(const struct pictures *pictures, const char *path)
+{
+	size_t size = (size_t)pictures->width * pictures->height * 3;
+	g_autofree uint8_t *sheet = g_malloc(3 * size);
+
+	for (size_t i = 0; i < size; i++) {
+		int ours = pictures->vtile[i / 3 * 4 + i % 3];
+		int theirs = pictures->llvmpipe[i / 3 * 4 + i % 3];
+
+		sheet[i] = ours;
+		sheet[size + i] = theirs;
+		sheet[2 * size + i] = MIN(GAIN * abs(ours - theirs), UINT8_MAX);
+	}
+	if (!stbi_write_png(path, (int)pictures->width, 3 * (int)pictures->height, 3, sheet, 0))
+		err(1, "%s", path);
+}
