@@ -22,8 +22,8 @@ unit: ## run the unit tests, or those in T="NAME..."
 	@$(ENV) tools/setup/build-userspace sanitize build.ninja
 	@$(ENV) meson test -C build/sanitize --print-errorlogs $(T)
 
-bench: all ## time vtile beside llvmpipe
-	@$(ENV) meson test -C build/release --no-rebuild --benchmark --verbose
+bench: all ## time vtile beside llvmpipe; BENCH=--help shows the options
+	@VTILE_NO_BUILD=1 $(ENV) tools/testing/bench/bench.py $(BENCH)
 
 userspace: ## build the GPU library and userspace, or the ninja targets in TARGETS
 	@$(ENV) tools/setup/build-userspace release $(TARGETS)

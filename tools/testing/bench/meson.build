@@ -1,1 +1,3 @@
 # SPDX-License-Identifier: MIT
+
+executable('bench-worker', 'worker.c', dependencies: reference_dep)
