@@ -17,6 +17,7 @@ struct vt_engine {
 	struct vt_units units;
 	struct vt_trace *trace;
 	unsigned int threads;
+	bool avx2;
 };
 
 struct vt_context {
@@ -39,6 +40,7 @@ static bool create_units(struct vt_engine *engine, const char *compiler)
 	struct vt_control *control = &engine->control;
 	bool avx2 = units->settings->simd == VT_SIMD_AUTO && __builtin_cpu_supports("x86-64-v3");
 
+	engine->avx2 = avx2;
 	units->control = control;
 	units->workers = vt_workers_create(engine->threads, control);
 	units->shaders = vt_shader_cache_create(compiler, avx2, &control->fault,
@@ -104,7 +106,7 @@ struct vt_context *vt_context_create(struct vt_engine *engine)
 
 	if (!context || !engine->units.settings->model)
 		return context;
-	context->model = vt_model_create(engine->units.settings, engine->trace);
+	context->model = vt_model_create(engine->units.settings, engine->trace, engine->avx2);
 	if (!context->model) {
 		free(context);
 		return NULL;

@@ -71,6 +71,7 @@ struct vt_model {
 	struct vt_trace *trace;
 	uint32_t context; /* in the trace */
 	uint32_t sm_count;
+	bool avx2;
 
 	/* These last from job to job. */
 	struct vt_shared_portion shared;

@@ -13,4 +13,9 @@ gpu_sources += files(
   'tile_portion.c',
   'trace.c',
 )
-gpu_simd_sources += files('record_targets.c', 'record_texels.c', 'texel_cache.c')
+gpu_simd_sources += files(
+  'record_targets.c',
+  'record_texels.c',
+  'shared_requests.c',
+  'texel_cache.c',
+)

@@ -3,7 +3,8 @@
 #include "gpu/model/shared_portion.h"
 #include "gpu/model/spans.h"
 
-struct vt_model *vt_model_create(const struct vt_settings *settings, struct vt_trace *trace)
+struct vt_model *vt_model_create(const struct vt_settings *settings, struct vt_trace *trace,
+				 bool avx2)
 {
 	struct vt_model *model = calloc(1, sizeof(*model));
 	bool ok;
@@ -12,6 +13,7 @@ struct vt_model *vt_model_create(const struct vt_settings *settings, struct vt_t
 		return NULL;
 	model->settings = settings;
 	model->trace = trace;
+	model->avx2 = avx2;
 	model->sm_count = settings->gpcs * settings->sms_per_gpc;
 	model->allocator.settings = settings;
 	model->allocator.order = &model->order;

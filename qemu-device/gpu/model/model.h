@@ -19,7 +19,8 @@ struct vt_trace *vt_trace_open(const struct vt_settings *settings, char error[VT
 void vt_trace_close(struct vt_trace *trace);
 
 /* @trace may be NULL. */
-struct vt_model *vt_model_create(const struct vt_settings *settings, struct vt_trace *trace);
+struct vt_model *vt_model_create(const struct vt_settings *settings, struct vt_trace *trace,
+				 bool avx2);
 void vt_model_destroy(struct vt_model *model);
 
 /* The model adds to @counters when the job ends. A failed job adds nothing and empties the L2. */

@@ -15,6 +15,8 @@ struct target {
 	uint32_t strip_bytes; /* within the tile and the surface */
 	uint32_t strips, block_strips; /* in the tile, and in a block */
 	bool cleared;
+	bool aligned; /* every row of the surface starts a line */
+	bool whole_lines; /* no line has parts of two blocks */
 };
 
 /* The distinct blocks of a step, row by row. */
@@ -83,6 +85,7 @@ static struct target locate(const struct vt_record *record, uint32_t attachment)
 	uint32_t width = MIN(tile->columns * VT_BLOCK_SIZE, pass->width - tile->x);
 	uint32_t height = MIN(tile->rows * VT_BLOCK_SIZE, pass->height - tile->y);
 	bool tiled = surface->layout == VTILE_LAYOUT_TILED;
+	bool aligned = (surface->address | surface->stride) % VT_LINE_SIZE == 0;
 
 	return (struct target){
 		.attachment = attachment,
@@ -94,6 +97,8 @@ static struct target locate(const struct vt_record *record, uint32_t attachment)
 		.strips = tiled ? tile->rows : height,
 		.block_strips = tiled ? 1 : VT_BLOCK_SIZE,
 		.cleared = pass->attachments[attachment].load == VTILE_LOAD_CLEAR,
+		.aligned = aligned,
+		.whole_lines = aligned && tiled && bytes * VT_BLOCK_PIXELS >= VT_LINE_SIZE,
 	};
 }
 
@@ -138,6 +143,17 @@ vt_inline struct vt_target_request *request_block(struct vt_target_request *next
 	return next;
 }
 
+/* Repeats the requests of one strip for the next, which lies a whole number of lines further. */
+vt_inline struct vt_target_request *repeat_strip(struct vt_target_request *next, uint32_t count,
+						 uint32_t stride)
+{
+	for (const struct vt_target_request *from = next - count; count--; from++, next++) {
+		*next = *from;
+		next->line += stride / VT_LINE_SIZE;
+	}
+	return next;
+}
+
 /* Requests each line of @list's blocks once, in the order of their addresses. */
 static uint32_t request_lines(struct vt_target_request *first, const struct vt_record *record,
 			      struct target target, const struct block_list *list)
@@ -147,17 +163,50 @@ static uint32_t request_lines(struct vt_target_request *first, const struct vt_r
 
 	for (uint32_t begin = 0, end = 0; begin < list->count; begin = end) {
 		uint32_t row = list->indices[begin] / columns, row_start = row * columns;
-		uint32_t strips_end = MIN((row + 1) * target.block_strips, target.strips);
+		uint32_t strip = row * target.block_strips;
+		uint32_t strips_end = MIN(strip + target.block_strips, target.strips), count;
 
 		while (end < list->count && list->indices[end] < row_start + columns)
 			end++;
-		for (uint32_t strip = row * target.block_strips; strip < strips_end; strip++) {
+		do {
+			const struct vt_target_request *before = next;
+
 			for (uint32_t i = begin; i < end; i++)
 				next = request_block(next, first, &target,
 						     target.address + strip * target.stride,
 						     &record->blocks.data[row_start],
 						     list->indices[i] - row_start);
-		}
+			count = next - before;
+		} while (++strip < strips_end && !target.aligned);
+		for (; strip < strips_end; strip++)
+			next = repeat_strip(next, count, target.stride);
+	}
+	return next - first;
+}
+
+/* The same, much more quickly, for the usual target. */
+static uint32_t request_whole_lines(struct vt_target_request *first, const struct vt_record *record,
+				    struct target target, const struct block_list *list)
+{
+	const struct vt_block_state *blocks = record->blocks.data;
+	uint32_t columns = record->tile->columns, shift = target.block_shift - VT_LINE_SHIFT;
+	uint32_t row_gap = target.stride / VT_LINE_SIZE - (columns << shift);
+	uint64_t per_row = (uint64_t)UINT32_MAX / columns + 1;
+	struct vt_target_request *next = first;
+
+	for (uint32_t i = 0, count = list->count; i < count; i++) {
+		uint32_t index = list->indices[i], row = index * per_row >> 32;
+		uint8_t use = blocks[index].use >> 8 * target.attachment;
+		struct vt_target_request request = {
+			target.address / VT_LINE_SIZE + (index << shift) + row * row_gap,
+			blocks[index].sectors[target.attachment] * (use / VT_USE_WRITTEN),
+			use & ~VT_USE_WRITTEN,
+			target.cleared,
+		};
+
+		for (uint32_t j = 0; j < 1u << shift; j++, request.line++)
+			next[j] = request;
+		next += !!use << shift;
 	}
 	return next - first;
 }
@@ -213,8 +262,10 @@ static void request_phase(struct vt_record *record, struct vt_phase *phase,
 			if (!vt_record_reserve(record, &phase->targets,
 					       list.count * VT_MAX_BLOCK_LINES))
 				return;
-			count = request_lines(&phase->targets.data[phase->targets.count], record,
-					      targets[attachment], &list);
+			count = (targets[attachment].whole_lines ?
+					 request_whole_lines :
+					 request_lines)(&phase->targets.data[phase->targets.count],
+							record, targets[attachment], &list);
 			phase->targets.count += count;
 			step->targets += count;
 		}

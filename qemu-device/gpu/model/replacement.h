@@ -17,7 +17,6 @@ struct vt_sets {
 
 #define VT_NO_TAG ((uint64_t)UINT32_MAX)
 
-typedef int64_t vt_tag_vector __attribute__((vector_size(32)));
 #define VT_TAG_LANES 4
 
 static inline uint64_t *vt_set(const struct vt_sets *sets, uint32_t index)
@@ -40,35 +39,63 @@ static inline bool vt_sets_init(struct vt_sets *sets, uint32_t count, uint32_t w
 	return sets->tags;
 }
 
-/* The way whose tag has @key in the bits of @mask, or else the way to replace. */
+/*
+ * vt_set_find() gives the way whose tag has @key in the bits of @mask, or else the way to
+ * replace. vt_set_use() uses a way and gives it a tag.
+ */
+#ifdef __AVX2__
+typedef int64_t vt_tag_vector __attribute__((vector_size(32)));
+
 vt_inline uint32_t vt_set_find(const uint64_t *set, uint32_t ways, uint64_t key, uint64_t mask)
 {
 	const vt_tag_vector *vectors = (const vt_tag_vector *)set;
-	uint64_t found = 1ull << (2 * ways - 2);
+	uint32_t found = 1u << (ways - 1), i = 0;
 
-	/* A tag spans two of vint_bits()'s lanes. */
-	for (uint32_t i = 0; i * VT_TAG_LANES < ways; i++)
-		found |= (uint64_t)vint_bits((vint)((vectors[i] & (int64_t)mask) == (int64_t)key))
-			 << 8 * i;
-	return __builtin_ctzll(found) / 2;
+	do {
+		vt_tag_vector equal = (vectors[i] & (int64_t)mask) == (int64_t)key;
+
+		found |= (uint32_t)_mm256_movemask_pd((__m256d)equal) << i * VT_TAG_LANES;
+	} while (++i * VT_TAG_LANES < ways);
+	return __builtin_ctz(found);
 }
 
-/* Uses @way, and gives it @tag. */
 vt_inline void vt_set_use(uint64_t *set, uint32_t ways, uint32_t way, uint64_t tag)
 {
 	vt_tag_vector *vectors = (vt_tag_vector *)set;
-	vt_tag_vector numbers = { 0, 1, 2, 3 };
-	vt_tag_vector before = (vt_tag_vector){} + (int64_t)tag;
+	vt_tag_vector numbers = { 0, 1, 2, 3 }, before = (vt_tag_vector){} + (int64_t)tag;
+	uint32_t i = 0;
 
-	for (uint32_t i = 0; i * VT_TAG_LANES < ways; i++, numbers += VT_TAG_LANES) {
-		vt_tag_vector old = vectors[i];
-		vt_tag_vector moved = __builtin_shufflevector(before, old, 3, 4, 5, 6);
+	do {
+		vt_tag_vector old = vectors[i],
+			      moved = __builtin_shufflevector(old, old, 3, 0, 1, 2);
 
 		vectors[i] = (vt_tag_vector)vint_select((vint)(numbers > (int64_t)way), (vint)old,
-							(vint)moved);
-		before = old;
+							(vint)__builtin_shufflevector(before, moved,
+										      0, 5, 6, 7));
+		before = moved;
+		numbers += VT_TAG_LANES;
+	} while (++i * VT_TAG_LANES < ways);
+}
+#else
+vt_inline uint32_t vt_set_find(const uint64_t *set, uint32_t ways, uint64_t key, uint64_t mask)
+{
+	uint32_t way = 0;
+
+	while (way < ways - 1 && (set[way] & mask) != key)
+		way++;
+	return way;
+}
+
+vt_inline void vt_set_use(uint64_t *set, uint32_t ways, uint32_t way, uint64_t tag)
+{
+	for (uint32_t i = 0; i <= way; i++) {
+		uint64_t old = set[i];
+
+		set[i] = tag;
+		tag = old;
 	}
 }
+#endif
 
 /* Frees @way, to be replaced before any that is in use. Later ways move up by one. */
 static inline void vt_set_remove(uint64_t *set, uint32_t ways, uint32_t way)

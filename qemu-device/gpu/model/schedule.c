@@ -29,12 +29,12 @@ static void occupy(struct vt_model *model, uint32_t sm, uint64_t busy, uint64_t 
 }
 
 /* Returns when the pair's texel cache has served the step's requests. */
-static uint64_t sample(struct vt_model *model, uint32_t cache, const struct vt_record *record,
-		       const struct vt_step *step, const struct vt_texel_lookup *lookups)
+static uint64_t sample(struct vt_model *model, uint32_t cache, const struct vt_step *step,
+		       const struct vt_texel_lookup *lookups)
 {
 	struct vt_texel_cache *texel = &model->texel[cache];
 
-	VT_SIMD_PICK(record->avx2, vt_texel_cache_look_up)(model, cache, lookups, step->lookups);
+	VT_SIMD_PICK(model->avx2, vt_texel_cache_look_up)(model, cache, lookups, step->lookups);
 	VT_TEXEL_COUNTER(model, cache, requests) += step->texel_requests;
 	VT_TEXEL_COUNTER(model, cache, lookups) += step->texel_lookups;
 	VT_TEXEL_COUNTER(model, cache, hits) += step->texel_lookups - step->lookups;
@@ -59,7 +59,7 @@ static void run_step(struct vt_model *model, uint32_t sm, const struct vt_record
 		vt_shared_request_run(model, request.line, 1, request.purpose, request.direction);
 	}
 	if (step->texel_requests)
-		sampled = sample(model, sm / 2, record, step, &phase->lookups.data[cursor->lookup]);
+		sampled = sample(model, sm / 2, step, &phase->lookups.data[cursor->lookup]);
 	cursor->lookup += step->lookups;
 	if (step->targets)
 		vt_tile_portion_request(model, &phase->targets.data[cursor->target], step->targets);

@@ -12,13 +12,20 @@ bool vt_shared_init(struct vt_model *model)
 void vt_shared_request_run(struct vt_model *model, uint32_t first, uint32_t lines,
 			   enum vt_purpose purpose, enum vt_direction direction)
 {
-	for (uint32_t line = first; line < first + lines; line++)
-		vt_shared_request(model, line, purpose, direction);
+	uint32_t batch[64];
+
+	for (uint32_t end = first + lines, count; first < end; first += count) {
+		count = MIN(end - first, ARRAY_SIZE(batch));
+		for (uint32_t i = 0; i < count; i++)
+			batch[i] = first + i;
+		VT_SIMD_PICK(model->avx2, vt_shared_request)(model, batch, count, purpose,
+							     direction);
+	}
 }
 
 bool vt_shared_holds(const struct vt_model *model, uint32_t line)
 {
-	const uint64_t *set = vt_shared_set(model, line);
+	const uint64_t *set = vt_shared_set(&model->shared.sets, line);
 
 	return vt_shared_may_hold(model, line, line + 1) &&
 	       (uint32_t)set[vt_set_find(set, model->shared.sets.ways, line, VT_TAG_LINE)] == line;
@@ -26,7 +33,7 @@ bool vt_shared_holds(const struct vt_model *model, uint32_t line)
 
 void vt_shared_supersede(struct vt_model *model, uint32_t line)
 {
-	uint64_t *set = vt_shared_set(model, line);
+	uint64_t *set = vt_shared_set(&model->shared.sets, line);
 	uint32_t way = vt_set_find(set, model->shared.sets.ways, line, VT_TAG_LINE);
 
 	if ((uint32_t)set[way] != line)
@@ -60,7 +67,7 @@ void vt_shared_drop(struct vt_model *model, uint32_t first, uint32_t lines)
 	VT_TRACE(model->trace, "drop %x %u", first, lines);
 	for (uint32_t i = 0; i < MIN(lines, sets->count); i++)
 		drop_from_set(model,
-			      lines < sets->count ? vt_shared_set(model, first + i) :
+			      lines < sets->count ? vt_shared_set(sets, first + i) :
 						    vt_set(sets, i),
 			      first, lines);
 }

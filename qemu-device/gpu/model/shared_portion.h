@@ -17,44 +17,13 @@ static inline void vt_shared_write_out(struct vt_model *model, uint64_t tag)
 	vt_dram_transfer(&model->dram, VT_WRITE, (tag >> 32) - 1, 1, VT_LINE_SIZE);
 }
 
-static inline uint64_t *vt_shared_set(const struct vt_model *model, uint32_t line)
+static inline uint64_t *vt_shared_set(const struct vt_sets *sets, uint32_t line)
 {
-	const struct vt_sets *sets = &model->shared.sets;
-
 	return vt_set(sets, (uint64_t)vt_line_hash(line) * sets->count >> 32);
 }
 
-/* A write that misses takes a way without reading DRAM. */
-vt_inline void vt_shared_request(struct vt_model *model, uint32_t line, enum vt_purpose purpose,
-				 enum vt_direction direction)
-{
-	uint64_t *set = vt_shared_set(model, line);
-	uint32_t ways = model->shared.sets.ways;
-	uint32_t way = vt_set_find(set, ways, line, VT_TAG_LINE);
-	uint64_t old = set[way], tag = (uint32_t)old == line ? old : line;
-
-	if (direction == VT_WRITE)
-		tag = line | (uint64_t)(purpose + 1) << 32;
-	vt_set_use(set, ways, way, tag);
-	VT_TRACE(model->trace, "%s %x %s %s", direction == VT_WRITE ? "write" : "read", line,
-		 vt_purpose_name(purpose), (uint32_t)old == line ? "hit" : "miss");
-
-	VT_COUNTER(model, l2_shared_requests)++;
-	if ((uint32_t)old == line) {
-		VT_COUNTER(model, l2_shared_hits)++;
-		return;
-	}
-	VT_COUNTER(model, l2_shared_misses)++;
-	model->shared.regions[line >> VT_REGION_SHIFT] = true;
-	if (direction == VT_READ) {
-		VT_COUNTER(model, l2_shared_loads)++;
-		vt_dram_transfer(&model->dram, VT_READ, purpose, 1, VT_LINE_SIZE);
-	}
-	if (vt_tag_is_dirty(old)) {
-		VT_COUNTER(model, l2_shared_spills)++;
-		vt_shared_write_out(model, old);
-	}
-}
+VT_SIMD_DECLARE(void, vt_shared_request, struct vt_model *model, const uint32_t *lines,
+		uint32_t count, enum vt_purpose purpose, enum vt_direction direction);
 
 /* False only if it holds none of the lines from @first to before @end. */
 static inline bool vt_shared_may_hold(const struct vt_model *model, uint32_t first, uint32_t end)

@@ -1,26 +1,40 @@
 // SPDX-License-Identifier: MIT
 #include "gpu/model/shared_portion.h"
 
-/* Reads the lines that hold a block, each once. */
-vt_inline void fill(struct vt_model *model, const struct vt_texel_lookup *lookup)
+/* Lookups go in batches, so that nothing branches on whether one hits. */
+#define BATCH 32
+
+/* Of one block: four rows that each cross into a second line. */
+#define MOST_LINES 8
+
+/* Appends the lines that hold a block, each once. */
+vt_inline uint32_t *add_lines(uint32_t *lines, const struct vt_texel_lookup *lookup)
 {
 	uint32_t runs = lookup->tag.layout == VTILE_LAYOUT_TILED ? 1 : VT_BLOCK_SIZE;
 	uint32_t address = vt_block_address(lookup), bytes = vt_block_run(lookup);
 	uint32_t previous = UINT32_MAX;
 
 	for (uint32_t run = 0; run < runs; run++, address += lookup->stride) {
-		uint32_t lines = DIV_ROUND_UP(address % VT_LINE_SIZE + bytes, VT_LINE_SIZE);
+		for (uint32_t at = 0; at < address % VT_LINE_SIZE + bytes; at += VT_LINE_SIZE) {
+			uint32_t line = (address + at) >> VT_LINE_SHIFT;
 
-		for (uint32_t i = 0; i < lines; i++) {
-			uint32_t line = (address + i * VT_LINE_SIZE) >> VT_LINE_SHIFT;
-
-			if (line == previous)
-				continue;
-			VT_COUNTER(model, texel_fill_lines)++;
-			vt_shared_request(model, line, VT_PURPOSE_TEXTURE, VT_READ);
+			*lines = line;
+			lines += line != previous;
 			previous = line;
 		}
 	}
+	return lines;
+}
+
+/* Reads the blocks of those @lookups that have a bit in @missed. */
+static void fill(struct vt_model *model, const struct vt_texel_lookup *lookups, uint32_t missed)
+{
+	uint32_t lines[BATCH * MOST_LINES], *end = lines;
+
+	for_each_bit(i, missed)
+		end = add_lines(end, &lookups[i]);
+	VT_COUNTER(model, texel_fill_lines) += end - lines;
+	VT_SIMD(vt_shared_request)(model, lines, end - lines, VT_PURPOSE_TEXTURE, VT_READ);
 }
 
 /* A block hits if every entry that it takes has its tag. Afterwards they all do. */
@@ -57,17 +71,18 @@ void VT_SIMD(vt_texel_cache_look_up)(struct vt_model *model, uint32_t cache,
 				     const struct vt_texel_lookup *lookups, uint32_t count)
 {
 	const struct vt_sets sets = model->texel[cache].sets;
-	uint32_t misses = 0;
+	uint32_t batch = model->trace ? 1 : BATCH, misses = 0;
 
-	for (const struct vt_texel_lookup *lookup = lookups; lookup < lookups + count; lookup++) {
-		bool hit = look_up(&sets, lookup);
+	for (uint32_t first = 0; first < count; first += batch) {
+		uint32_t missed = 0;
 
-		if (unlikely(model->trace))
-			trace_lookup(model, cache, lookup, hit);
-		if (!hit) {
-			misses++;
-			fill(model, lookup);
-		}
+		for (uint32_t i = 0; i < MIN(batch, count - first); i++)
+			missed |= (uint32_t)!look_up(&sets, &lookups[first + i]) << i;
+		if (model->trace)
+			trace_lookup(model, cache, &lookups[first], !missed);
+		if (missed)
+			fill(model, &lookups[first], missed);
+		misses += __builtin_popcount(missed);
 	}
 	VT_TEXEL_COUNTER(model, cache, misses) += misses;
 	VT_TEXEL_COUNTER(model, cache, hits) += count - misses;

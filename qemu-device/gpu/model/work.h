@@ -173,6 +173,7 @@ struct vt_quad_run {
 	struct vt_phase *phase;
 	const struct vt_bindings *bindings;
 	uint16_t textures; /* a bit for each slot that the shader uses */
+	bool stores; /* the shader writes to buffers */
 	const struct vt_quad *quads; /* of the call; NULL for vertices */
 	uint32_t first, end;
 	const struct vt_footprint *footprint, *footprints_end; /* those not yet passed */

@@ -34,7 +34,7 @@ struct history {
 
 static struct history history;
 
-#define for_each_decision(decision) \
+#define for_each_decision(decision)                               \
 	for (const struct decision *decision = history.decisions; \
 	     decision < &history.decisions[history.count]; decision++)
 
@@ -123,7 +123,8 @@ TEST(C2_a_spatial_pass_gives_every_engine_part_of_one_block)
 
 	draw(lab, EVEN);
 	ASSERT_EQ(BLOCKS, history.count);
-	for_each_decision(decision) {
+	for_each_decision(decision)
+	{
 		const struct assignment *first = &history.assignments[decision->first];
 
 		for (uint32_t sm = 0; sm < SMS; sm++)
@@ -160,7 +161,8 @@ TEST(C4_a_spatial_pass_needs_no_queue_above_the_allocation_threshold)
 		TRACED_LAB(lab, settings[i]);
 
 		draw(lab, UNEVEN);
-		for_each_decision(decision) {
+		for_each_decision(decision)
+		{
 			EXPECT_EQ(decision->longest <= threshold, decision->spatial);
 			at_once += decision->time == history.decisions[0].time;
 		}
@@ -173,12 +175,13 @@ TEST(C4_a_spatial_pass_needs_no_queue_above_the_allocation_threshold)
 TEST(C5_balancing_starts_when_a_queue_falls_below_the_loading_threshold)
 {
 	for (uint32_t threshold = 2; threshold <= 4; threshold += 2) {
-		TRACED_LAB(lab, threshold == 2 ? DEFAULT_QUEUES :
-						 DEFAULT_QUEUES ",loading-threshold=4");
+		TRACED_LAB(lab,
+			   threshold == 2 ? DEFAULT_QUEUES : DEFAULT_QUEUES ",loading-threshold=4");
 		uint32_t passes = 0;
 
 		draw(lab, UNEVEN);
-		for_each_decision(decision) {
+		for_each_decision(decision)
+		{
 			if (!decision->balance)
 				continue;
 			EXPECT_EQ(threshold - 1, decision->shortest);
@@ -194,7 +197,8 @@ TEST(C6_balancing_fills_every_queue)
 	uint32_t passes = 0;
 
 	draw(lab, UNEVEN);
-	for_each_decision(decision) {
+	for_each_decision(decision)
+	{
 		if (!decision->balance || decision->first + decision->count == TILES)
 			continue;
 		for (uint32_t sm = 0; sm < SMS; sm++)
@@ -245,11 +249,12 @@ TEST(C10_every_tile_runs_once_and_reaches_memory)
 			runs[history.assignments[n].row][history.assignments[n].column]++;
 		for (uint32_t y = 0; y < lab->pass.height; y++) {
 			for (uint32_t x = 0; x < lab->pass.width; x++) {
-				uint32_t offset =
-					vtile_pixel_offset(surface->layout, surface->stride, 4, x, y);
+				uint32_t offset = vtile_pixel_offset(surface->layout,
+								     surface->stride, 4, x, y);
 				const float *pixel = rig_at(lab->rig, surface->address + offset);
 
-				wrong += *pixel != (x < TILE_SIDE && y < TILE_SIDE ? 1 + UNEVEN : 1);
+				wrong += *pixel !=
+					 (x < TILE_SIDE && y < TILE_SIDE ? 1 + UNEVEN : 1);
 				wrong += runs[y / TILE_SIDE][x / TILE_SIDE] != 1;
 			}
 		}

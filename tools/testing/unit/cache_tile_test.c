@@ -130,7 +130,8 @@ TEST(A7a_shader_stores_merge_too)
 	uint32_t address = lab_pass(lab, 16, 4, 1)->surface.address;
 
 	lab_begin(lab);
-	EMIT(lab->rig, buffer, .flags = VTILE_BUFFER_WRITABLE, .address = address, .size = 4 * LINE);
+	EMIT(lab->rig, buffer, .flags = VTILE_BUFFER_WRITABLE, .address = address,
+	     .size = 4 * LINE);
 	rig_shader(lab->rig, ".vertex; mov position, in0; imul r0, vertex_id, 16; store b0, r0, 1");
 	lab_draw(lab, 0, 0, 16, 4, 1);
 	lab_end(lab);
@@ -255,8 +256,8 @@ TEST(a_linear_line_is_sixteen_pixels_of_a_row)
 {
 	LAB(lab, "");
 
-	lab_pass(lab, 32, 8, 1)->surface =
-		lab_surface(lab, VTILE_FORMAT_R32_FLOAT, VTILE_LAYOUT_LINEAR, 1);
+	lab_pass(lab, 32, 8, 1)->surface = lab_surface(lab, VTILE_FORMAT_R32_FLOAT,
+						       VTILE_LAYOUT_LINEAR, 1);
 	lab_begin(lab);
 	lab_draw(lab, 4, 0, 8, 4, 1);
 	lab_end(lab);

@@ -78,7 +78,9 @@ void lab_cache_tile(struct lab *lab, uint32_t width, uint32_t height)
 
 void lab_begin(struct lab *lab)
 {
-	static const float corners[3][4] = { { -1, -1, 0, 1 }, { 3, -1, 0.5f, 1 }, { -1, 3, 0, 1 } };
+	static const float corners[3][4] = { { -1, -1, 0, 1 },
+					     { 3, -1, 0.5f, 1 },
+					     { -1, 3, 0, 1 } };
 
 	rig_emit_begin_pass(lab->rig, &lab->pass);
 	rig_shader(lab->rig, ".vertex; mov position, in0");

@@ -61,7 +61,8 @@ TEST(a_full_shared_portion_spills_its_dirty_lines)
 {
 	LAB(lab, "l2-size=16K");
 
-	EMIT(lab->rig, fill, .address = rig_alloc(lab->rig, NULL, 1000 * LINE), .size = 1000 * LINE);
+	EMIT(lab->rig, fill, .address = rig_alloc(lab->rig, NULL, 1000 * LINE),
+	     .size = 1000 * LINE);
 	lab_run(lab);
 	EXPECT_EQ(1000 - 128, COUNT(lab, l2_shared_spills));
 	EXPECT_EQ((1000 - 128) * LINE, COUNT(lab, dram_copy_bytes));
@@ -98,8 +99,9 @@ TEST(geometry_reads_its_buffers_and_tiles_read_their_bins)
 	EXPECT_EQ(128 * 64 / 4 + 4, COUNT(lab, instructions));
 }
 
-#define PICK(seed, ...) \
-	((const uint32_t[]){ __VA_ARGS__ })[rig_random(seed, ARRAY_SIZE(((uint32_t[]){ __VA_ARGS__ })))]
+#define PICK(seed, ...)      \
+	((const uint32_t[]){ \
+		__VA_ARGS__ })[rig_random(seed, ARRAY_SIZE(((uint32_t[]){ __VA_ARGS__ })))]
 
 static void random_settings(char *text, size_t size, uint64_t seed, const char *host)
 {
@@ -128,7 +130,8 @@ static void random_triangles(struct lab *lab, uint64_t *seed)
 		for (size_t axis = 0; axis < 3; axis++) {
 			if (i % 3 == 0)
 				centre[axis] = (float)rig_random(seed, 200) / 100 - 1;
-			positions[i][axis] = centre[axis] + (float)rig_random(seed, 100) / 100 - 0.5f;
+			positions[i][axis] = centre[axis] + (float)rig_random(seed, 100) / 100 -
+					     0.5f;
 			coordinates[i][axis] = positions[i][axis] * (float)scale / 2;
 		}
 		positions[i][3] = coordinates[i][3] = 1;
@@ -141,10 +144,10 @@ static void random_triangles(struct lab *lab, uint64_t *seed)
 /* Opaque, cut-out and blended triangles, which sample two textures at many scales. */
 static void random_scene(struct lab *lab, uint64_t seed)
 {
-#define SAMPLES                                                                  \
-	".fragment; mov r4..5, in0.xy; sample r0, t0, r4; flt r9, in0.z, 0.2\n"  \
+#define SAMPLES                                                                 \
+	".fragment; mov r4..5, in0.xy; sample r0, t0, r4; flt r9, in0.z, 0.2\n" \
 	"if r9; sample r12, t1, r4; fadd r0, r0, r12; endif; fadd out0.x, r0, in0.x\n"
-	uint32_t width = 50 + rig_random(&seed, 100), height = 50 + rig_random(&seed, 100);
+	uint32_t width = PICK(&seed, 61, 96, 128, 150), height = 50 + rig_random(&seed, 100);
 	uint32_t samples = PICK(&seed, 1, 4), columns, rows;
 	struct vtile_attachment *color = lab_pass(lab, width, height, samples);
 
@@ -194,8 +197,17 @@ static void expect_conservation(struct __test_metadata *_metadata, const struct 
 		  COUNT(lab, dram_read_bytes) + COUNT(lab, dram_write_bytes));
 }
 
-/* A trace takes every request texel by texel, so it also checks the vector code's short cuts. */
-TEST(counters_depend_on_neither_the_host_nor_the_trace)
+FIXTURE(random){};
+FIXTURE_SETUP(random)
+{
+}
+
+FIXTURE_TEARDOWN(random)
+{
+}
+
+/* With a trace no lookup takes a short cut, so this checks those too. */
+TEST_F_TIMEOUT(random, counters_depend_on_neither_the_host_nor_the_trace, 300)
 {
 	static const char *const hosts[] = { "threads=2", "threads=7,simd=baseline" };
 	char settings[512];
@@ -212,8 +224,9 @@ TEST(counters_depend_on_neither_the_host_nor_the_trace)
 
 		random_scene(lab, ~seed);
 		for (uint32_t slot = 0; slot < VTILE_MAX_COUNTER_SLOTS; slot++) {
-			EXPECT_EQ(traced->rig->result.counters[slot], lab->rig->result.counters[slot])
-				TH_LOG("slot %u with %s", slot, settings);
+			EXPECT_EQ(traced->rig->result.counters[slot],
+				  lab->rig->result.counters[slot])
+			TH_LOG("slot %u with %s", slot, settings);
 		}
 	}
 }

@@ -57,8 +57,10 @@ TEST_F(settings, numbers_take_suffixes)
 
 TEST_F(settings, a_bad_value_names_the_range_and_changes_nothing)
 {
-	static const char *const bad[] = { "",	 "1",	"65M",	 "-1M",	  " 1M",
-					   "1MM", "1G", "0x10000", "4097M", "18446744073710600192" };
+	static const char *const bad[] = {
+		"",    "1",  "65M",	"-1M",	 " 1M",
+		"1MM", "1G", "0x10000", "4097M", "18446744073710600192"
+	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++) {
 		EXPECT_FALSE(SET("l2-size", bad[i]));
@@ -67,7 +69,8 @@ TEST_F(settings, a_bad_value_names_the_range_and_changes_nothing)
 	EXPECT_EQ(1 << 20, self->values.l2_size);
 
 	EXPECT_FALSE(SET("texel-index", "xor|add"));
-	EXPECT_STREQ("texel-index must be one of xor|add|concat|address, not 'xor|add'", self->error);
+	EXPECT_STREQ("texel-index must be one of xor|add|concat|address, not 'xor|add'",
+		     self->error);
 	EXPECT_FALSE(SET("model", ""));
 	EXPECT_FALSE(SET("l3-size", "1"));
 	EXPECT_STREQ("there is no setting 'l3-size'", self->error);

@@ -138,8 +138,8 @@ TEST(B4_sub_blocks_lie_in_the_banks_in_order)
 		const char *settings;
 		uint32_t at_corner, same_place, one_texel_on;
 	} cases[] = {
-		{ "texel-banks=1", 3, 3, 3 }, { "texel-banks=2", 1, 3, 3 },
-		{ "texel-banks=4", 0, 3, 3 }, { "texel-banks=8", 0, 3, 1 },
+		{ "texel-banks=1", 3, 3, 3 },  { "texel-banks=2", 1, 3, 3 },
+		{ "texel-banks=4", 0, 3, 3 },  { "texel-banks=8", 0, 3, 1 },
 		{ "texel-banks=16", 0, 3, 0 },
 	};
 
@@ -176,7 +176,8 @@ TEST(B4_a_conflict_costs_a_cycle)
 /* With 16 sets, y's bits are rotated by two: y = 1 counts 4, and y = 4 counts 1. */
 TEST(B5_an_arithmetic_or_logic_operation_gives_the_index)
 {
-	static const struct fetch others[] = { BLOCK(4, 1), BLOCK(12, 1), BLOCK(4, 0), BLOCK(0, 1) };
+	static const struct fetch others[] = { BLOCK(4, 1), BLOCK(12, 1), BLOCK(4, 0),
+					       BLOCK(0, 1) };
 	static const char *const operations[] = { DIRECT ",texel-index=xor",
 						  DIRECT ",texel-index=add",
 						  DIRECT ",texel-index=concat",
@@ -196,8 +197,8 @@ TEST(B6_the_tag_leads_to_the_right_data)
 	LAB(lab, "");
 
 	/* The same coordinates in another texture or level are other data, in another way. */
-	EXPECT_EQ(3, FETCH(lab, {}, { .slot = 1 }, { .level = 1 }, {}, { .slot = 1 },
-			   { .level = 1 }));
+	EXPECT_EQ(3,
+		  FETCH(lab, {}, { .slot = 1 }, { .level = 1 }, {}, { .slot = 1 }, { .level = 1 }));
 	EXPECT_EQ(3, COUNT(lab, texel_hits));
 	EXPECT_EQ(3, COUNT(lab, texel_fill_lines));
 }
