@@ -218,7 +218,7 @@ static const char *check_instruction(struct validator *v, const struct vtile_ins
 	}
 
 	if (instr->op == VTILE_OP_STORE)
-		v->info.buffers_stored |= 1u << instr->src[0];
+		v->info.buffers_stored |= 1u << instr->src[0] % VTILE_MAX_BUFFERS;
 	v->info.discards |= instr->op == VTILE_OP_DISCARD;
 
 	cause = check_result(v, instr);

@@ -27,13 +27,13 @@ FIXTURE_TEARDOWN(cache)
 	lab_close();
 }
 
-static size_t read_file(char *text, size_t size, const char *format, int pid)
+static size_t read_file(char *text, size_t size, int pid, const char *name)
 {
 	char path[64];
 	ssize_t length;
 	int file;
 
-	snprintf(path, sizeof(path), format, pid);
+	snprintf(path, sizeof(path), "/proc/%d/task/%d/%s", pid, pid, name);
 	file = open(path, O_RDONLY);
 	length = read(file, text, size - 1);
 	if (length < 0)
@@ -48,7 +48,7 @@ static pid_t compiler_pid(void)
 {
 	char text[64];
 
-	read_file(text, sizeof(text), "/proc/self/task/%d/children", getpid());
+	read_file(text, sizeof(text), getpid(), "children");
 	return (pid_t)strtol(text, NULL, 10);
 }
 
@@ -149,10 +149,10 @@ TEST_F(cache, the_compiler_inherits_nothing_and_has_limits)
 	sigprocmask(SIG_UNBLOCK, &all, NULL);
 	close(kept);
 
-	EXPECT_EQ(0, read_file(text, sizeof(text), "/proc/%d/environ", compiler_pid()));
-	read_file(text, sizeof(text), "/proc/%d/status", compiler_pid());
+	EXPECT_EQ(0, read_file(text, sizeof(text), compiler_pid(), "environ"));
+	read_file(text, sizeof(text), compiler_pid(), "status");
 	EXPECT_NE(NULL, strstr(text, "SigBlk:\t0000000000000000"));
-	read_file(text, sizeof(text), "/proc/%d/limits", compiler_pid());
+	read_file(text, sizeof(text), compiler_pid(), "limits");
 	EXPECT_NE(0, strtol(strstr(text, "Max cpu time") + strlen("Max cpu time"), NULL, 10));
 
 	snprintf(path, sizeof(path), "/proc/%d/fd", compiler_pid());
@@ -219,6 +219,32 @@ TEST_F(cache, a_missing_or_wrong_compiler_is_a_fault)
 		EXPECT_EQ(0, compiler_pid());
 		vt_shader_cache_destroy(cache);
 	}
+}
+
+/* Each immediate becomes a vector on the stack. */
+TEST_F_TIMEOUT(cache, a_kernel_that_needs_too_much_stack_is_refused, 120)
+{
+	struct vtile_instruction add = { VTILE_OP_FADD,
+					 VTILE_MODE_SOURCE(0, VTILE_SRC_INPUT) |
+						 VTILE_MODE_SOURCE(1, VTILE_SRC_IMMEDIATE),
+					 0,
+					 { VTILE_IN_VERTEX_ID } };
+	struct vtile_encoder encoder = {};
+	struct vtile_shader_error error;
+	struct lab_shader shader;
+
+	for (unsigned int i = 0; i < 8400; i++) {
+		add.src[1] = as_bits(1) + i;
+		vtile_encode(&encoder, &add);
+		add.mode = VTILE_MODE_SOURCE(1, VTILE_SRC_IMMEDIATE);
+		add.src[0] = 0;
+	}
+	vtile_encode(&encoder, &(struct vtile_instruction){
+				       VTILE_OP_MOV, VTILE_MODE_OUTPUT, VTILE_OUT_POSITION, {} });
+	shader.code = vtile_encoder_finish(&encoder, &shader.size, &error);
+	EXPECT_EQ(VTILE_FAULT_COMPILER, compile(lab.caches[lab.builds - 1], shader));
+	EXPECT_TRUE(compiler_works());
+	free(shader.code);
 }
 
 static void *cancel_after_progress(void *unused)

@@ -406,7 +406,7 @@ TEST_F(flow, the_loop_limit_is_exact_and_for_each_invocation)
 {
 	lab.env.loop_limit = 2 * 21;
 	lab_run_vertices(two_loops(), &plain, 21);
-	EXPECT_EQ(VTILE_FAULT_NONE, lab.fault);
+	EXPECT_EQ(VTILE_FAULT_NONE, (uint32_t)lab.fault);
 	EXPECT_EQ(as_bits(1), lab.vertices.position[0][20]);
 
 	for (unsigned int build = 0; build < lab.builds; build++) {
@@ -415,7 +415,7 @@ TEST_F(flow, the_loop_limit_is_exact_and_for_each_invocation)
 		lab.fault = VTILE_FAULT_NONE;
 		lab.env.loop_limit = 2 * 21 - 1;
 		lab_kernel(build, two_loops(), &plain).vertex(&lab.env, &call);
-		EXPECT_EQ(VTILE_FAULT_LOOP_LIMIT, lab.fault);
+		EXPECT_EQ(VTILE_FAULT_LOOP_LIMIT, (uint32_t)lab.fault);
 	}
 }
 
@@ -425,7 +425,7 @@ TEST_F(flow, a_loop_that_no_lane_reaches_does_not_run)
 				      "ige r0, vertex_id, 0; if r0; continue; endif;"
 				      "loop; endloop; endloop; mov position.x, r1"),
 			 &plain, VT_LANES);
-	EXPECT_EQ(VTILE_FAULT_NONE, lab.fault);
+	EXPECT_EQ(VTILE_FAULT_NONE, (uint32_t)lab.fault);
 	EXPECT_EQ(1, lab.vertices.position[0][0]);
 }
 
@@ -448,7 +448,7 @@ TEST_F(flow, a_fault_ends_a_running_loop)
 	lab.env.loop_limit = UINT32_MAX;
 	ASSERT_EQ(0, pthread_create(&canceller, NULL, cancel_soon, NULL));
 	kernel.vertex(&lab.env, &call);
-	EXPECT_EQ(VTILE_FAULT_CANCELLED, lab.fault);
+	EXPECT_EQ(VTILE_FAULT_CANCELLED, (uint32_t)lab.fault);
 	pthread_join(canceller, NULL);
 	EXPECT_LT(iterations, 0x80000000);
 }

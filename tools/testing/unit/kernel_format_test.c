@@ -113,7 +113,8 @@ TEST_F(format, unbound_empty_scaled_and_instanced_attributes)
 				      "mov out15, in3; mov out2, in3; mov position.x, instance_id"),
 			 &key, 24);
 	for (size_t i = 0; i < 24; i++) {
-		float instanced = i < 18 ? (float)by_instance[2 + i / 6] : 0;
+		uint32_t element = i < 18 ? by_instance[2 + i / 6] : 0;
+		float instanced = (float)element;
 		const float expected[4][4] = {
 			{ 0, 0, 0, 1 }, {}, { -3, 0, 0, 1 }, { instanced, 0, 0, 1 }
 		};

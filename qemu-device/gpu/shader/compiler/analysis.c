@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 
+#include <assert.h>
+
 #include "gpu/shader/compiler/analysis.h"
 #include "gpu/shader/compiler/alloc.h"
 #include "gpu/util.h"
@@ -79,9 +81,12 @@ static void close_block(struct block *block, unsigned int last)
 
 static void note_escape(struct block *block, enum vtile_op op)
 {
-	for (; block != block->loop; block = block->parent)
+	struct block *loop = block->loop;
+
+	assert(loop);
+	loop->has_continue |= op == VTILE_OP_CONTINUE;
+	for (; block && block != loop; block = block->parent)
 		block->escapes = true;
-	block->has_continue |= op == VTILE_OP_CONTINUE;
 }
 
 static void note_instruction(struct block *block, const struct vtile_instruction *instr)

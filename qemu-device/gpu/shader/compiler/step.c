@@ -316,11 +316,14 @@ static void build_operation(struct flow *flow)
 }
 
 /* Inputs are read just before the top-level statement that first needs them. */
-static void read_inputs(struct flow *flow, unsigned int first, unsigned int last)
+static void read_inputs(struct flow *flow)
 {
+	enum vtile_op op = flow->analysis.instrs[flow->next].op;
+	bool opens = op == VTILE_OP_IF || op == VTILE_OP_LOOP;
+	unsigned int last = opens ? flow->analysis.blocks[flow->next]->last : flow->next;
 	struct step *step = flow->step;
 
-	for (unsigned int i = first; i <= last; i++) {
+	for (unsigned int i = flow->next; i <= last; i++) {
 		const struct vtile_instruction *instr = &flow->analysis.instrs[i];
 
 		for (unsigned int n = 0; n < ARRAY_SIZE(instr->src); n++) {
@@ -337,8 +340,7 @@ static void build_statements(struct flow *flow)
 	while (flow->next < flow->analysis.count) {
 		const struct block *block = flow->analysis.blocks[flow->next];
 
-		read_inputs(flow, flow->next,
-			    block && block->first == flow->next ? block->last : flow->next);
+		read_inputs(flow);
 		switch (flow->analysis.instrs[flow->next].op) {
 		case VTILE_OP_IF:
 			build_if(flow, block);

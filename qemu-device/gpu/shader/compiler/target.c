@@ -212,7 +212,7 @@ static void mean_of_samples(struct ir *ir, enum vtile_format format,
 /* Resolves eight pixels. Most are inside a triangle, and need only their first sample copied. */
 static void resolve_pixels(struct ir *ir, enum vtile_format format, ir_value src, ir_value dst)
 {
-	ir_value samples[VTILE_MAX_SAMPLES][4], mean[4], differ = ir_int(ir, 0);
+	ir_value samples[VTILE_MAX_SAMPLES][4] = {}, mean[4], differ = ir_int(ir, 0);
 	unsigned int words = vt_format_words(format);
 	struct ir_if edge;
 
