@@ -17,34 +17,33 @@ extern "C" {
  * bad argument EINVAL, and a removed device ENODEV.
  */
 
-#define DRM_VTILE_GET_PARAM		0x00
-#define DRM_VTILE_BO_CREATE		0x01
-#define DRM_VTILE_BO_MMAP_OFFSET	0x02
-#define DRM_VTILE_BO_WAIT		0x03
-#define DRM_VTILE_VM_BIND		0x04
-#define DRM_VTILE_CTX_CREATE		0x05
-#define DRM_VTILE_CTX_DESTROY		0x06
-#define DRM_VTILE_CTX_QUERY		0x07
-#define DRM_VTILE_SUBMIT		0x08
-#define DRM_VTILE_GET_COUNTERS		0x09
-#define DRM_VTILE_GET_TILING		0x0a
+#define DRM_VTILE_GET_PARAM 0x00
+#define DRM_VTILE_BO_CREATE 0x01
+#define DRM_VTILE_BO_MMAP_OFFSET 0x02
+#define DRM_VTILE_BO_WAIT 0x03
+#define DRM_VTILE_VM_BIND 0x04
+#define DRM_VTILE_CTX_CREATE 0x05
+#define DRM_VTILE_CTX_DESTROY 0x06
+#define DRM_VTILE_CTX_QUERY 0x07
+#define DRM_VTILE_SUBMIT 0x08
+#define DRM_VTILE_GET_COUNTERS 0x09
+#define DRM_VTILE_GET_TILING 0x0a
 
 #define DRM_VTILE_IOWR(nr, type) \
 	DRM_IOWR(DRM_COMMAND_BASE + DRM_VTILE_##nr, struct drm_vtile_##type)
-#define DRM_VTILE_IOW(nr, type) \
-	DRM_IOW(DRM_COMMAND_BASE + DRM_VTILE_##nr, struct drm_vtile_##type)
+#define DRM_VTILE_IOW(nr, type) DRM_IOW(DRM_COMMAND_BASE + DRM_VTILE_##nr, struct drm_vtile_##type)
 
-#define DRM_IOCTL_VTILE_GET_PARAM	DRM_VTILE_IOWR(GET_PARAM, get_param)
-#define DRM_IOCTL_VTILE_BO_CREATE	DRM_VTILE_IOWR(BO_CREATE, bo_create)
-#define DRM_IOCTL_VTILE_BO_MMAP_OFFSET	DRM_VTILE_IOWR(BO_MMAP_OFFSET, bo_mmap_offset)
-#define DRM_IOCTL_VTILE_BO_WAIT		DRM_VTILE_IOW(BO_WAIT, bo_wait)
-#define DRM_IOCTL_VTILE_VM_BIND		DRM_VTILE_IOW(VM_BIND, vm_bind)
-#define DRM_IOCTL_VTILE_CTX_CREATE	DRM_VTILE_IOWR(CTX_CREATE, ctx_create)
-#define DRM_IOCTL_VTILE_CTX_DESTROY	DRM_VTILE_IOW(CTX_DESTROY, ctx_destroy)
-#define DRM_IOCTL_VTILE_CTX_QUERY	DRM_VTILE_IOWR(CTX_QUERY, ctx_query)
-#define DRM_IOCTL_VTILE_SUBMIT		DRM_VTILE_IOWR(SUBMIT, submit)
-#define DRM_IOCTL_VTILE_GET_COUNTERS	DRM_VTILE_IOWR(GET_COUNTERS, get_counters)
-#define DRM_IOCTL_VTILE_GET_TILING	DRM_VTILE_IOWR(GET_TILING, get_tiling)
+#define DRM_IOCTL_VTILE_GET_PARAM DRM_VTILE_IOWR(GET_PARAM, get_param)
+#define DRM_IOCTL_VTILE_BO_CREATE DRM_VTILE_IOWR(BO_CREATE, bo_create)
+#define DRM_IOCTL_VTILE_BO_MMAP_OFFSET DRM_VTILE_IOWR(BO_MMAP_OFFSET, bo_mmap_offset)
+#define DRM_IOCTL_VTILE_BO_WAIT DRM_VTILE_IOW(BO_WAIT, bo_wait)
+#define DRM_IOCTL_VTILE_VM_BIND DRM_VTILE_IOW(VM_BIND, vm_bind)
+#define DRM_IOCTL_VTILE_CTX_CREATE DRM_VTILE_IOWR(CTX_CREATE, ctx_create)
+#define DRM_IOCTL_VTILE_CTX_DESTROY DRM_VTILE_IOW(CTX_DESTROY, ctx_destroy)
+#define DRM_IOCTL_VTILE_CTX_QUERY DRM_VTILE_IOWR(CTX_QUERY, ctx_query)
+#define DRM_IOCTL_VTILE_SUBMIT DRM_VTILE_IOWR(SUBMIT, submit)
+#define DRM_IOCTL_VTILE_GET_COUNTERS DRM_VTILE_IOWR(GET_COUNTERS, get_counters)
+#define DRM_IOCTL_VTILE_GET_TILING DRM_VTILE_IOWR(GET_TILING, get_tiling)
 
 /**
  * enum drm_vtile_param - Facts about the device.
@@ -125,8 +124,8 @@ struct drm_vtile_bo_wait {
 	__s64 deadline_ns;
 };
 
-#define DRM_VTILE_VM_BIND_READ_ONLY	(1 << 0)
-#define DRM_VTILE_VM_BIND_UNBIND	(1 << 1)
+#define DRM_VTILE_VM_BIND_READ_ONLY (1 << 0)
+#define DRM_VTILE_VM_BIND_UNBIND (1 << 1)
 
 /**
  * struct drm_vtile_vm_bind - Place a whole buffer in the file's address space.
@@ -200,8 +199,8 @@ struct drm_vtile_ctx_query {
 	__u32 fault_address;
 };
 
-#define DRM_VTILE_BUFFER_READ	(1 << 0)
-#define DRM_VTILE_BUFFER_WRITE	(1 << 1)
+#define DRM_VTILE_BUFFER_READ (1 << 0)
+#define DRM_VTILE_BUFFER_WRITE (1 << 1)
 
 /**
  * struct drm_vtile_buffer - A bound buffer that a job uses.
@@ -257,10 +256,10 @@ struct drm_vtile_array {
 
 #define DRM_VTILE_SUBMIT_END_OF_FRAME (1 << 0)
 
-#define DRM_VTILE_MAX_BUFFERS	16384
-#define DRM_VTILE_MAX_TARGETS	10
-#define DRM_VTILE_MAX_SYNCS	256
-#define DRM_VTILE_LABEL_SIZE	32
+#define DRM_VTILE_MAX_BUFFERS 16384
+#define DRM_VTILE_MAX_TARGETS 10
+#define DRM_VTILE_MAX_SYNCS 256
+#define DRM_VTILE_LABEL_SIZE 32
 
 /**
  * struct drm_vtile_submit - Queue a job.

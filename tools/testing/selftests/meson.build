@@ -3,12 +3,13 @@
 selftest_helpers = static_library('selftest', 'client.c', 'job.c', dependencies: vtile_asm_dep)
 
 selftests = {}
-foreach name : ['arguments', 'counters', 'fence', 'kernel', 'render', 'tiling']
+foreach name : ['arguments', 'counters', 'fence', 'kernel', 'race', 'render', 'tiling']
   program = executable(
     name + '_test',
     name + '_test.c',
     # The harness defines a fixture's functions without declaring them.
     c_args: '-Wno-missing-prototypes',
+    dependencies: threads_dep,
     link_with: selftest_helpers,
   )
   selftests += {name: program}
@@ -27,6 +28,7 @@ selftest_runs = [
   ['counters', 'counters', []],
   ['counters-without-model', 'counters', ['-d', 'model=off']],
   ['fence', 'fence', gate_options],
+  ['race', 'race', []],
   ['render', 'render', []],
   ['tiling', 'tiling', []],
   ['tiling-on-another-machine', 'tiling', other_machine],
