@@ -86,20 +86,11 @@ static struct extent fixed_tile(const struct vtile_tile_limits *limits,
 				fit_side(limits, limits->rows, height) };
 }
 
-static __u32 bytes_per_pixel(const struct vtile_target_set *set)
-{
-	__u32 bytes = 0;
-
-	for (__u32 i = 0; i < set->count; i++)
-		bytes += vtile_format_info(set->keys[i].format)->bytes;
-	return bytes;
-}
-
 static void resize(struct vtile_tiling *tiling, const struct vtile_tile_limits *limits,
 		   const struct vtile_params *params)
 {
 	const struct vtile_target_set *set = &tiling->bound;
-	__u32 bytes = bytes_per_pixel(set);
+	__u32 bytes = set->bytes_per_pixel;
 	__u32 aa_factor = set->samples > 1 ? params->aa_factor : PERCENT;
 	__u64 budget = div_u64((__u64)limits->portion * params->budget_share, PERCENT);
 	/* A pass without targets is sized as if it had a byte in each pixel. */
@@ -171,6 +162,7 @@ int vtile_target_set_add(struct vtile_target_set *set, const struct drm_vtile_ta
 		return -EINVAL;
 
 	set->samples = target->samples;
+	set->bytes_per_pixel += format->bytes;
 	set->keys[set->count++] = (struct vtile_target_key){
 		.buffer = buffer,
 		.offset = target->offset,

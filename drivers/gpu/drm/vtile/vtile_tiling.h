@@ -39,11 +39,13 @@ struct vtile_target_key {
  * struct vtile_target_set - The targets of a pass. Zeroed, it is empty.
  * @count: How many.
  * @samples: The sample count, which they share.
+ * @bytes_per_pixel: The sum of their formats' sizes.
  * @keys: The targets, in no order.
  */
 struct vtile_target_set {
 	__u32 count;
 	__u32 samples;
+	__u32 bytes_per_pixel;
 	struct vtile_target_key keys[DRM_VTILE_MAX_TARGETS];
 };
 
