@@ -12,6 +12,19 @@
 #ifndef ARRAY_SIZE
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #endif
+
+/* Unlike the C library's, these evaluate each argument once. */
+#define PICK_WITH(a, op, b, left, right)                   \
+	({                                                 \
+		typeof((a) + (b)) left = (a), right = (b); \
+		left op right ? left : right;              \
+	})
+#define PICK_NAMED(a, op, b, id) PICK_WITH(a, op, b, left_##id, right_##id)
+#define PICK(a, op, b, id) PICK_NAMED(a, op, b, id)
+#undef MIN
+#undef MAX
+#define MIN(a, b) PICK(a, <, b, __COUNTER__)
+#define MAX(a, b) PICK(a, >, b, __COUNTER__)
 #define CLAMP(value, low, high) MIN(MAX(value, low), high)
 #define DIV_ROUND_UP(n, d) howmany(n, d)
 #define ALIGN_UP(n, d) roundup(n, d)

@@ -168,10 +168,14 @@ enum vtile_counter_source {
 /* clang-format on */
 
 #define VTILE_COUNTER_ENUM(name, ...) VTILE_COUNTER_##name,
-enum vtile_counter { VTILE_COUNTERS(VTILE_COUNTER_ENUM) VTILE_COUNTER_COUNT };
+enum vtile_counter {
+	VTILE_COUNTERS(VTILE_COUNTER_ENUM) VTILE_COUNTER_COUNT
+};
 
 #define VTILE_SM_COUNTER_ENUM(name, ...) VTILE_SM_COUNTER_##name,
-enum vtile_sm_counter { VTILE_SM_COUNTERS(VTILE_SM_COUNTER_ENUM) VTILE_SM_COUNTER_COUNT };
+enum vtile_sm_counter {
+	VTILE_SM_COUNTERS(VTILE_SM_COUNTER_ENUM) VTILE_SM_COUNTER_COUNT
+};
 
 #define VTILE_TEXEL_COUNTER_ENUM(name, ...) VTILE_TEXEL_COUNTER_##name,
 enum vtile_texel_counter {
@@ -179,15 +183,17 @@ enum vtile_texel_counter {
 };
 
 #define VTILE_TILING_ENUM(name, ...) VTILE_TILING_##name,
-enum vtile_tiling_field { VTILE_TILING_FIELDS(VTILE_TILING_ENUM) VTILE_TILING_COUNT };
+enum vtile_tiling_field {
+	VTILE_TILING_FIELDS(VTILE_TILING_ENUM) VTILE_TILING_COUNT
+};
 
 /*
  * An array of counters has three areas of a fixed size, so that adding a counter
  * moves no other: the totals, then for each pair of SMs, the two SMs and their
  * texel cache. All counters are sums, so arrays can be added and subtracted.
  */
-#define VTILE_TOTAL_SLOTS	128
-#define VTILE_UNIT_SLOTS	8
+#define VTILE_TOTAL_SLOTS 128
+#define VTILE_UNIT_SLOTS 8
 #define VTILE_COUNTER_SLOTS(sms) (VTILE_TOTAL_SLOTS + (sms) / 2 * 3 * VTILE_UNIT_SLOTS)
 #define VTILE_MAX_COUNTER_SLOTS VTILE_COUNTER_SLOTS(VTILE_MAX_SMS)
 

@@ -16,6 +16,8 @@
 	X(CANCELLED, "stopped by a reset")
 
 #define VTILE_FAULT_ENUM(name, meaning) VTILE_FAULT_##name,
-enum vtile_fault { VTILE_FAULTS(VTILE_FAULT_ENUM) VTILE_FAULT_COUNT };
+enum vtile_fault {
+	VTILE_FAULTS(VTILE_FAULT_ENUM) VTILE_FAULT_COUNT
+};
 
 #endif /* _VTILE_FAULTS_H_ */

@@ -16,12 +16,12 @@ enum vtile_number {
 };
 
 /* Every format can be sampled and fetched as an attribute. These say what else it can do. */
-#define VTILE_FORMAT_COLOR	(1 << 0)
-#define VTILE_FORMAT_DEPTH	(1 << 1)
-#define VTILE_FORMAT_STENCIL	(1 << 2)
+#define VTILE_FORMAT_COLOR (1 << 0)
+#define VTILE_FORMAT_DEPTH (1 << 1)
+#define VTILE_FORMAT_STENCIL (1 << 2)
 #define VTILE_FORMAT_RENDERABLE (VTILE_FORMAT_COLOR | VTILE_FORMAT_DEPTH | VTILE_FORMAT_STENCIL)
 /* Blue is the first channel in memory and red the third. */
-#define VTILE_FORMAT_BGR	(1 << 3)
+#define VTILE_FORMAT_BGR (1 << 3)
 /* Only for attributes: the size is not a power of two. */
 #define VTILE_FORMAT_VERTEX_ONLY (1 << 4)
 
@@ -67,7 +67,9 @@ enum vtile_number {
 /* clang-format on */
 
 #define VTILE_FORMAT_ENUM(name, ...) VTILE_FORMAT_##name,
-enum vtile_format { VTILE_FORMATS(VTILE_FORMAT_ENUM) VTILE_FORMAT_COUNT };
+enum vtile_format {
+	VTILE_FORMATS(VTILE_FORMAT_ENUM) VTILE_FORMAT_COUNT
+};
 
 struct vtile_format_info {
 	const char *name;
