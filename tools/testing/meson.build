@@ -15,6 +15,7 @@ else
   subdir('userspace')
   subdir('host')
   subdir('conformance')
+  subdir('reference')
   subdir('device')
   subdir('bench')
 endif

@@ -323,14 +323,16 @@ FIXTURE_TEARDOWN(scenes)
 
 TEST_F_TIMEOUT(scenes, match_the_reference, 300)
 {
-	for (uint64_t seed = variant->seed; seed < variant->seed + 4; seed++)
+	for (uint64_t seed = variant->seed; seed < variant->seed + 4; seed++) {
 		EXPECT_EQ(0, compare_scene(self->rig, seed, 1));
+	}
 }
 
 TEST_F_TIMEOUT(scenes, match_the_reference_multisampled, 300)
 {
-	for (uint64_t seed = variant->seed; seed < variant->seed + 2; seed++)
+	for (uint64_t seed = variant->seed; seed < variant->seed + 2; seed++) {
 		EXPECT_EQ(0, compare_scene(self->rig, seed, 4));
+	}
 }
 
 TEST_HARNESS_MAIN

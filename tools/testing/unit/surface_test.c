@@ -139,8 +139,9 @@ TEST_F(memory, a_resolve_takes_the_mean_and_a_discard_stores_nothing)
 	EMIT(self->rig, end_pass, 0);
 	ASSERT_EQ(0, rig_run(self->rig));
 
-	for (int i = 0; i < 15; i++)
+	for (int i = 0; i < 15; i++) {
 		EXPECT_EQ(0xff000000 | 153 << 8 | 51, pixels[i]);
+	}
 	EXPECT_EQ(0, memcmp(self->expected, rig_at(self->rig, self->target), AREA));
 }
 
