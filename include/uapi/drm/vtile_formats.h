@@ -15,7 +15,7 @@ enum vtile_number {
 	VTILE_NUMBER_SHARED_EXP, /* the five bits above the channels are their exponent */
 };
 
-/* Every format can be sampled and fetched as an attribute. These say what else it can do. */
+/* Every format can be an attribute, and most a texture. These say what else it can be. */
 #define VTILE_FORMAT_COLOR (1 << 0)
 #define VTILE_FORMAT_DEPTH (1 << 1)
 #define VTILE_FORMAT_STENCIL (1 << 2)
@@ -26,11 +26,11 @@ enum vtile_number {
 #define VTILE_FORMAT_VERTEX_ONLY (1 << 4)
 
 /* clang-format off */
-#define VTILE_FORMAT_FAMILY(X, bits, number)						\
-	X(R##bits##_##number,    bits / 8,     number, bits, 0,    0,    0,    VTILE_FORMAT_COLOR)	\
-	X(RG##bits##_##number,   bits / 4,     number, bits, bits, 0,    0,    VTILE_FORMAT_COLOR)	\
-	X(RGB##bits##_##number,  bits * 3 / 8, number, bits, bits, bits, 0,    VTILE_FORMAT_VERTEX_ONLY) \
-	X(RGBA##bits##_##number, bits / 2,     number, bits, bits, bits, bits, VTILE_FORMAT_COLOR)
+#define VTILE_FORMAT_FAMILY(X, n, number)						\
+	X(R##n##_##number,    n / 8,     number, n, 0, 0, 0, VTILE_FORMAT_COLOR)	\
+	X(RG##n##_##number,   n / 4,     number, n, n, 0, 0, VTILE_FORMAT_COLOR)	\
+	X(RGB##n##_##number,  n * 3 / 8, number, n, n, n, 0, VTILE_FORMAT_VERTEX_ONLY)	\
+	X(RGBA##n##_##number, n / 2,     number, n, n, n, n, VTILE_FORMAT_COLOR)
 
 /*
  * X(name, bytes, number, bits of four channels from the lowest bit up, flags).
