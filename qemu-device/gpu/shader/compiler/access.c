@@ -74,6 +74,7 @@ static ir_value gather_written(struct ir *ir, ir_value base, ir_value offsets)
 static void scatter(struct ir *ir, const struct access *access, ir_value value)
 {
 	ir_value offsets[VT_LANES], words[VT_LANES], bits = ir_lane_bits(ir, access->valid);
+	ir_value sink = ir_variable(ir, ir->i32);
 
 	ir_lanes(ir, access->offsets, offsets);
 	ir_lanes(ir, value, words);
@@ -81,7 +82,7 @@ static void scatter(struct ir *ir, const struct access *access, ir_value value)
 		ir_value stores = ir_icmp(ir, LLVMIntNE, ir_bits(ir, bits, i, 1), ir_int(ir, 0));
 		ir_value pointer = ir_offset(ir, access->base, offsets[i]);
 
-		ir_store(ir, ir_select(ir, stores, pointer, ir->lane_slot), words[i]);
+		ir_store(ir, ir_select(ir, stores, pointer, sink), words[i]);
 	}
 }
 

@@ -18,7 +18,8 @@
 #define MAX_STACK_BYTES "262144"
 
 /* The builder has already hoisted, scalarised and masked, which leaves little to do. */
-#define PASSES "function(mem2reg,early-cse,simplifycfg,adce,early-cse)"
+#define EARLY_PASSES "function(mem2reg,early-cse,adce)"
+#define LATE_PASSES "function(simplifycfg,early-cse)"
 
 static const struct {
 	const char *signature;
@@ -66,10 +67,10 @@ static void set_attributes(struct ir *ir)
 				LLVMCreateEnumAttribute(ir->context, nounwind, 0));
 }
 
-static void optimise(struct ir *ir, LLVMTargetMachineRef machine)
+static void optimise(struct ir *ir, LLVMTargetMachineRef machine, const char *passes)
 {
 	LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-	LLVMErrorRef error = LLVMRunPasses(ir->module, PASSES, machine, options);
+	LLVMErrorRef error = LLVMRunPasses(ir->module, passes, machine, options);
 
 	if (error)
 		errx(EXIT_FAILURE, "%s", LLVMGetErrorMessage(error));
@@ -114,7 +115,9 @@ struct flat_code compile_kernel(const struct vt_kernel_key *key, const struct vt
 	LLVMBuildRetVoid(ir.builder);
 	LLVMVerifyModule(ir.module, LLVMAbortProcessAction, NULL);
 
-	optimise(&ir, machine);
+	optimise(&ir, machine, EARLY_PASSES);
+	ir_stages_close(&ir);
+	optimise(&ir, machine, LATE_PASSES);
 	code = emit(&ir, machine);
 	ir_destroy(&ir);
 	return code;

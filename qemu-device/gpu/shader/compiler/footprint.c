@@ -17,6 +17,7 @@ ir_value footprint_next(struct ir *ir, ir_value env)
 	LLVMBasicBlockRef full = ir_block(ir), room = ir_block(ir);
 	ir_value footprint = ir_load(ir, ir->ptr, cursor);
 
+	ir_in_order(ir);
 	ir_leave_if(ir, ir_icmp(ir, LLVMIntEQ, footprint, ir_load(ir, ir->ptr, end)), full);
 	LLVMBuildBr(ir->builder, room);
 	ir_enter(ir, full);

@@ -85,19 +85,27 @@ static void store_results(struct fragment *f, ir_value first)
 void fragment_kernel(struct ir *ir, const struct vt_kernel_key *key, const struct vt_shader *shader)
 {
 	struct fragment f = { .call = LLVMGetParam(ir->function, 1) };
-	struct ir_for steps;
+	ir_value count, steps, number, first;
+	struct ir_for batches;
 
 	step_init(&f.step, ir, key, shader,
 		  ir_at(ir, f.call, offsetof(struct vt_fragment_call, bindings)));
-	steps = ir_for(ir, FRAGMENT_CALL(&f, i32, count), STEP_QUADS);
-	f.step.number = ir_binary(ir, LLVMUDiv, steps.index, ir_int(ir, STEP_QUADS));
+	count = ir_binary(ir, LLVMUDiv, FRAGMENT_CALL(&f, i32, count), ir_int(ir, STEP_QUADS));
+	batches = ir_for(ir, count, IR_BATCH_STEPS);
+	steps = ir_umin(ir, ir_sub(ir, count, batches.index), ir_int(ir, IR_BATCH_STEPS));
+	number = ir_add(ir, batches.index, ir_stages_begin(ir, steps));
+	first = ir_mul(ir, number, ir_int(ir, STEP_QUADS));
+	/* Steps share their scratch memory, and may read what an earlier one wrote to a target. */
+	ir->stages.may_cut = !shader->header->scratch && !shader->info.reads_target;
+	f.step.number = number;
 	f.step.lanes = ir_int(ir, ~0u);
 	for (unsigned int target = 0; target < VTILE_MAX_COLOR_TARGETS; target++)
 		f.step.outputs_seen |= format_is_integer(key->formats[target]) << target;
 	f.step.read_input = fragment_read_input;
 	f.step.read_target = fragment_read_target;
-	load_quads(&f, steps.index);
+	load_quads(&f, first);
 	step_build(&f.step);
-	store_results(&f, steps.index);
-	ir_endfor(ir, &steps);
+	store_results(&f, first);
+	ir_stages_end(ir);
+	ir_endfor(ir, &batches);
 }

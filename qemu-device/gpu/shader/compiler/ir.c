@@ -49,7 +49,6 @@ void ir_init(struct ir *ir, bool avx2, const char *signature)
 	ir_enter(ir, ir->prologue);
 	LLVMPositionBuilderBefore(ir->hoister, LLVMBuildBr(ir->builder, body));
 	ir_enter(ir, body);
-	ir->lane_slot = ir_variable(ir, ir->vi32);
 }
 
 void ir_destroy(struct ir *ir)

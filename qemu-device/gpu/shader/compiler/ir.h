@@ -25,6 +25,23 @@
 
 typedef LLVMValueRef ir_value;
 
+#define IR_MAX_STAGES 8
+#define IR_BATCH_STEPS 16
+
+struct ir_stage {
+	LLVMBasicBlockRef before, first; /* the previous stage ends in @before */
+	ir_value index;
+};
+
+struct ir_stages {
+	struct ir_stage list[IR_MAX_STAGES + 1]; /* and then what follows the last */
+	int count;
+	int ordered; /* the count at the first ir_in_order(), or 0 */
+	unsigned int depth;
+	bool may_cut;
+	ir_value steps, index; /* placeholders */
+};
+
 struct ir {
 	LLVMContextRef context;
 	LLVMModuleRef module;
@@ -32,8 +49,9 @@ struct ir {
 	LLVMBuilderRef builder; /* at the current place */
 	LLVMBuilderRef hoister; /* at the end of the prologue */
 	LLVMBasicBlockRef prologue;
-	ir_value lane_slot; /* stack memory through which vectors are taken apart */
 	bool avx2;
+	unsigned int depth; /* of the ifs and loops around the current place */
+	struct ir_stages stages;
 
 	LLVMTypeRef i8, i16, i32, i64, f32, ptr;
 	LLVMTypeRef vi32, vf32;
@@ -161,6 +179,8 @@ void ir_lanes(struct ir *ir, ir_value vector, ir_value lanes[VT_LANES]);
  * @words gets an integer vector for each four of them, zero-extended.
  */
 void ir_gather(struct ir *ir, ir_value base, ir_value offsets, unsigned int bytes, ir_value *words);
+/* The same for 8 bytes, as they are loaded: those of lanes 0, 1, 4 and 5, then of the others. */
+void ir_gather_pairs(struct ir *ir, ir_value base, ir_value offsets, ir_value pairs[2]);
 /* A pointer to a copy of @data that is kept with the code. */
 ir_value ir_table(struct ir *ir, const char *name, const void *data, size_t size);
 /* A pointer to a variable, which lives in a register if it is only loaded and stored whole. */
@@ -192,5 +212,18 @@ struct ir_for {
 
 struct ir_for ir_for(struct ir *ir, ir_value limit, uint32_t stride);
 void ir_endfor(struct ir *ir, struct ir_for *loop);
+
+/*
+ * Runs its body for a batch of 1 to IR_BATCH_STEPS steps, and returns the step's number in it. At
+ * an ir_cut(), every step may come that far before any goes on. A cut within an if or a loop is
+ * ignored, as are all while stages.may_cut is clear.
+ */
+ir_value ir_stages_begin(struct ir *ir, ir_value steps);
+void ir_cut(struct ir *ir);
+/* Marks work that a step must finish before the next does any: cuts between marks are undone. */
+void ir_in_order(struct ir *ir);
+void ir_stages_end(struct ir *ir);
+/* Makes the loops. It must follow mem2reg, and come before any pass that merges blocks. */
+void ir_stages_close(struct ir *ir);
 
 #endif /* VT_COMPILER_IR_H */

@@ -44,6 +44,7 @@ struct ir_if ir_if(struct ir *ir, ir_value condition)
 
 	LLVMBuildCondBr(ir->builder, condition, then, branch.next);
 	ir_enter(ir, then);
+	ir->depth++;
 	return branch;
 }
 
@@ -60,6 +61,7 @@ void ir_endif(struct ir *ir, struct ir_if *branch)
 {
 	LLVMBuildBr(ir->builder, branch->next);
 	ir_enter(ir, branch->next);
+	ir->depth--;
 }
 
 struct ir_for ir_for(struct ir *ir, ir_value limit, uint32_t stride)
@@ -76,6 +78,7 @@ struct ir_for ir_for(struct ir *ir, ir_value limit, uint32_t stride)
 	LLVMAddIncoming(loop.index, &zero, &before, 1);
 	LLVMBuildCondBr(ir->builder, ir_icmp(ir, LLVMIntULT, loop.index, limit), body, loop.exit);
 	ir_enter(ir, body);
+	ir->depth++;
 	return loop;
 }
 
@@ -87,4 +90,5 @@ void ir_endfor(struct ir *ir, struct ir_for *loop)
 	LLVMAddIncoming(loop->index, &next, &last, 1);
 	LLVMBuildBr(ir->builder, loop->head);
 	ir_enter(ir, loop->exit);
+	ir->depth--;
 }

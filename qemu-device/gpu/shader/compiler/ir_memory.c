@@ -55,18 +55,21 @@ ir_value ir_load_prefix(struct ir *ir, ir_value pointer, ir_value count)
 	return ir_call(ir, "llvm.masked.load", types, 2, operands, 4);
 }
 
-/* A trip through memory takes a third of the operations that extracting eight lanes does. */
+/* Two lanes at a time is faster than one, and than a trip through memory. */
 void ir_lanes(struct ir *ir, ir_value vector, ir_value lanes[VT_LANES])
 {
-	bool spill;
+	ir_value pairs = ir_cast(ir, LLVMBitCast, ir_splat(ir, vector),
+				 LLVMVectorType(ir->i64, VT_LANES / 2));
 
-	vector = ir_as_int(ir, vector);
-	spill = ir_is_vector(vector) && ir_builder_for(ir, &vector, 1) == ir->builder;
-	if (spill)
-		ir_store(ir, ir->lane_slot, vector);
-	for (unsigned int i = 0; i < VT_LANES; i++) {
-		lanes[i] = spill ? ir_load(ir, ir->i32, ir_at(ir, ir->lane_slot, 4 * i)) :
-				   ir_lane(ir, vector, i);
+	for (size_t i = 0; i < VT_LANES / 2; i++) {
+		ir_value pair = ir_lane(ir, pairs, i);
+
+		/* Without this, LLVM goes back to one at a time. */
+		pair = LLVMBuildFreeze(ir_builder_for(ir, &pair, 1), pair, "");
+		lanes[2 * i] = ir_cast(ir, LLVMTrunc, pair, ir->i32);
+		lanes[2 * i + 1] = ir_cast(ir, LLVMTrunc,
+					   ir_ushr(ir, pair, LLVMConstInt(ir->i64, 32, false)),
+					   ir->i32);
 	}
 }
 
@@ -112,14 +115,27 @@ static void gather_pairs(struct ir *ir, const ir_value *pointers, unsigned int b
 	words[1] = IR_SHUFFLE(ir, first, second, 1, 3, 9, 11, 5, 7, 13, 15);
 }
 
+static void lane_pointers(struct ir *ir, ir_value base, ir_value offsets, ir_value *pointers)
+{
+	ir_lanes(ir, offsets, pointers);
+	for (unsigned int i = 0; i < VT_LANES; i++)
+		pointers[i] = ir_offset(ir, base, pointers[i]);
+}
+
+void ir_gather_pairs(struct ir *ir, ir_value base, ir_value offsets, ir_value pairs[2])
+{
+	ir_value pointers[VT_LANES];
+
+	lane_pointers(ir, base, offsets, pointers);
+	pairs[0] = load_halves(ir, &pointers[0], 8);
+	pairs[1] = load_halves(ir, &pointers[2], 8);
+}
+
 void ir_gather(struct ir *ir, ir_value base, ir_value offsets, unsigned int bytes, ir_value *words)
 {
 	ir_value pointers[VT_LANES];
 
-	ir_lanes(ir, offsets, pointers);
-	for (unsigned int i = 0; i < VT_LANES; i++)
-		pointers[i] = ir_offset(ir, base, pointers[i]);
-
+	lane_pointers(ir, base, offsets, pointers);
 	if (bytes <= 4) {
 		words[0] = load_halves(ir, pointers, bytes);
 	} else if (bytes <= 8) {

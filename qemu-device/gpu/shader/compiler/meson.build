@@ -13,6 +13,7 @@ compiler_sources = files(
   'ir.c',
   'ir_flow.c',
   'ir_memory.c',
+  'ir_stages.c',
   'link.c',
   'main.c',
   'maths.c',

@@ -343,10 +343,14 @@ static void build_statements(struct flow *flow)
 		read_inputs(flow);
 		switch (flow->analysis.instrs[flow->next].op) {
 		case VTILE_OP_IF:
+			flow->ir->depth++;
 			build_if(flow, block);
+			flow->ir->depth--;
 			break;
 		case VTILE_OP_LOOP:
+			flow->ir->depth++;
 			build_loop(flow, block);
+			flow->ir->depth--;
 			break;
 		case VTILE_OP_BREAK:
 		case VTILE_OP_CONTINUE:
