@@ -184,7 +184,7 @@ void filter_end(const struct sampler *sampler, const struct filter *filter, ir_v
 
 		if (filter->packed)
 			sum = ir_fmul(ir, ir_i2f(ir, sum),
-				      ir_float(ir, 1.0f / UINT8_MAX / WEIGHT_ONE));
+				      ir_float(ir, bilinear8_scale(sampler, channel)));
 		/* Which of two NaNs a sum keeps depends on how the compiler orders them. */
 		if (filter->weighted && may_be_infinite(sampler))
 			sum = ir_select(ir, ir_fcmp(ir, LLVMRealUNO, sum, sum), ir_float(ir, NAN),

@@ -12,6 +12,7 @@ static void add_patch(const struct sampler *sampler, struct filter *filter, stru
 				texel_offset(sampler, patch->level, patch->x.texel[column],
 					     patch->y.texel[row], patch->layer);
 
+	ir_cut(sampler->ir);
 	footprint_append(sampler, patch);
 	if (patch->side == 2 && (sampler->key->flags & VTILE_SAMPLER_SEAMLESS_CUBE))
 		cube_cross_edges(sampler, patch);
@@ -164,6 +165,8 @@ static void build_sample(struct sampler *sampler, ir_value rgba[4])
 		sampler->layer = array_layer(sampler);
 
 	lod = lod_compute(sampler, gradients);
+	if (key->mip_filter != VTILE_MIP_NONE)
+		ir_cut(ir);
 	if (key->min_filter == key->mag_filter)
 		minify(sampler, lod, instr->active, rgba);
 	else
@@ -284,6 +287,7 @@ void texture_build(struct ir *ir, const struct texture_instruction *instr, ir_va
 	if (instr->key->format == VTILE_FORMAT_NONE)
 		return;
 
+	ir_cut(ir);
 	sampler = start(ir, instr);
 	if (instr->op == VTILE_OP_TEXTURE_SIZE) {
 		build_size(&sampler, result);
@@ -291,6 +295,7 @@ void texture_build(struct ir *ir, const struct texture_instruction *instr, ir_va
 		build_fetch(&sampler, result);
 	} else if (instr->key->type != VTILE_TEXTURE_BUFFER) {
 		build_sample(&sampler, rgba);
+		ir_cut(ir);
 		apply_swizzle(&sampler, rgba, result);
 	}
 }

@@ -104,6 +104,8 @@ void filter_end(const struct sampler *sampler, const struct filter *filter, ir_v
 /* bilinear8.c */
 
 bool bilinear8_applies(const struct sampler *sampler);
+/* The factor that takes a sum with all the weight to the range from 0 to 1. */
+float bilinear8_scale(const struct sampler *sampler, unsigned int channel);
 /* Sums the bytes of each channel, in memory's order, times their shares of @weight. */
 void bilinear8_sum(const struct sampler *sampler, const struct patch *patch, ir_value weight,
 		   ir_value sums[4]);
