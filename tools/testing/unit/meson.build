@@ -48,6 +48,15 @@ foreach name : ['cache', 'flow', 'format', 'fragment', 'op']
 endforeach
 
 # Texture
+unit_tests += {
+  'texture': {
+    'sources': ['kernel_lab.c', 'texture/generate.c', 'texture/reference.c', 'texture/rig.c'],
+    'c_args': '-DSHADER_COMPILER="@0@"'.format(shader_compiler.full_path()),
+    'dependencies': [gpu_dep, vtile_asm_dep],
+    'depends': shader_compiler,
+  },
+  'texture_packet': {'dependencies': [gpu_dep]},
+}
 
 # Userspace
 unit_tests += {'asm': {'dependencies': [vtile_asm_dep]}}
