@@ -74,10 +74,10 @@ enum vt_simd {
 	X(texel_ways, "texel-ways", 4, 1, 32, "Ways in a texel cache; a power of two") \
 	X(texel_banks, "texel-banks", 4, 1, 16, \
 	  "Banks in a texel cache, and sub-blocks in a block; a power of two") \
-	X(queue_length, "queue-length", 8, 4, 64, "Raster tiles that can wait for one SM") \
-	X(allocation_threshold, "allocation-threshold", 6, 2, 62, \
+	X(queue_length, "queue-length", 4, 4, 64, "Raster tiles that can wait for one SM") \
+	X(allocation_threshold, "allocation-threshold", 2, 2, 62, \
 	  "A spatial pass needs every queue to hold at most this") \
-	X(loading_threshold, "loading-threshold", 2, 1, 61, \
+	X(loading_threshold, "loading-threshold", 1, 1, 61, \
 	  "Load balancing starts when a queue holds fewer than this")
 
 /* X(field, name, meaning) */

@@ -11,11 +11,11 @@ static uint64_t l2_requests(const struct vt_model *model)
 static uint64_t memory_ready(struct vt_model *model, uint64_t before)
 {
 	uint64_t requests = l2_requests(model) - before;
+	uint64_t transferred = vt_dram_wait(&model->dram, model->now);
 
 	if (!requests)
 		return model->now;
-	return MAX(vt_dram_wait(&model->dram, model->now), model->now + requests) +
-	       model->settings->l2_latency;
+	return MAX(transferred, model->now + requests) + model->settings->l2_latency;
 }
 
 /* The SM works for @busy cycles from now, and then stalls until cycle @ready. */

@@ -13,7 +13,7 @@
 #define TILES (COLUMNS * ROWS)
 #define BLOCKS (TILES / 16)
 
-#define DEFAULT_QUEUES "queue-length=8,allocation-threshold=6,loading-threshold=2"
+#define LONG_QUEUES "queue-length=8,allocation-threshold=6,loading-threshold=2"
 
 struct decision {
 	bool spatial, balance;
@@ -153,7 +153,7 @@ TEST(C4_a_spatial_pass_needs_no_queue_above_the_allocation_threshold)
 {
 	static const char *const settings[] = {
 		"queue-length=8,allocation-threshold=2,loading-threshold=1",
-		"queue-length=8,allocation-threshold=4,loading-threshold=1", DEFAULT_QUEUES
+		"queue-length=8,allocation-threshold=4,loading-threshold=1", LONG_QUEUES
 	};
 
 	for (uint32_t i = 0; i < ARRAY_SIZE(settings); i++) {
@@ -176,7 +176,7 @@ TEST(C5_balancing_starts_when_a_queue_falls_below_the_loading_threshold)
 {
 	for (uint32_t threshold = 2; threshold <= 4; threshold += 2) {
 		TRACED_LAB(lab,
-			   threshold == 2 ? DEFAULT_QUEUES : DEFAULT_QUEUES ",loading-threshold=4");
+			   threshold == 2 ? LONG_QUEUES : LONG_QUEUES ",loading-threshold=4");
 		uint32_t passes = 0;
 
 		draw(lab, UNEVEN);
@@ -193,7 +193,7 @@ TEST(C5_balancing_starts_when_a_queue_falls_below_the_loading_threshold)
 
 TEST(C6_balancing_fills_every_queue)
 {
-	TRACED_LAB(lab, DEFAULT_QUEUES ",queue-length=11");
+	TRACED_LAB(lab, LONG_QUEUES ",queue-length=11");
 	uint32_t passes = 0;
 
 	draw(lab, UNEVEN);
@@ -211,7 +211,7 @@ TEST(C6_balancing_fills_every_queue)
 /* Spatial until the heavy tile holds SM 0 up, balancing while it lasts, and spatial again. */
 TEST(C7_a_level_load_brings_spatial_mode_back)
 {
-	TRACED_LAB(lab, "");
+	TRACED_LAB(lab, LONG_QUEUES);
 
 	draw(lab, UNEVEN);
 	EXPECT_TRUE(history.decisions[0].spatial);

@@ -99,6 +99,23 @@ TEST(geometry_reads_its_buffers_and_tiles_read_their_bins)
 	EXPECT_EQ(128 * 64 / 4 + 4, COUNT(lab, instructions));
 }
 
+TEST(a_pass_waits_for_each_stage_in_turn)
+{
+	LAB(lab, "");
+	/* A line takes (64 + 16) / 16 cycles of the bus, and a read both latencies. */
+	const uint32_t bus = 5, read = bus + 120 + 24, gpc = 256, start = 64 + 1, test = 1;
+
+	lab_pass(lab, 4, 4, 1)->load = VTILE_LOAD_MEMORY;
+	lab_begin(lab);
+	lab_draw(lab, 0, 0, 4, 4, 1);
+	lab_end(lab);
+
+	/* The vertices, the tile's start, its one block, the target's line, and its store. */
+	EXPECT_EQ(read, COUNT(lab, geometry_cycles));
+	EXPECT_EQ(read + gpc + start + test + read + bus, COUNT(lab, cycles));
+	EXPECT_EQ(bus, SM_COUNT(lab, 0, idle_cycles));
+}
+
 #define PICK(seed, ...)      \
 	((const uint32_t[]){ \
 		__VA_ARGS__ })[rig_random(seed, ARRAY_SIZE(((uint32_t[]){ __VA_ARGS__ })))]
