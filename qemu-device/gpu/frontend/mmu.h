@@ -25,8 +25,8 @@ struct vt_mmu *vt_mmu_create(struct vt_bus *bus, struct vt_mmu_limits limits);
 /* Flush it first. */
 void vt_mmu_destroy(struct vt_mmu *mmu);
 
-/* Brackets a job. If the host has no room, beginning gives NULL and there is nothing to end. */
-struct vt_memory *vt_mmu_begin_job(struct vt_mmu *mmu, uint32_t space, uint64_t directory);
+/* These bracket a job in space @id. Without host memory, it is NULL and needs no ending. */
+struct vt_memory *vt_mmu_begin_job(struct vt_mmu *mmu, uint32_t id, uint64_t directory);
 void vt_mmu_end_job(struct vt_mmu *mmu);
 
 /* Between jobs: drops every translation and releases the bus's memory. */

@@ -175,6 +175,18 @@ TEST_F(mmu, read_only_page_in_a_contiguous_run)
 	EXPECT_EQ(0, fill(M, BUFFER + 2 * PAGE, PAGE, 1));
 }
 
+TEST_F(mmu, invalidation_takes_away_the_right_to_write)
+{
+	map(M, BUFFER, 1, WRITABLE);
+	ASSERT_EQ(0, fill(M, BUFFER, PAGE, 1));
+	next_job(M);
+	*entry(M, BUFFER) &= ~VTILE_PTE_WRITE;
+	invalidate(M, SPACE, BUFFER, 1);
+	next_job(M);
+	EXPECT_EQ(1, peek(M, BUFFER));
+	EXPECT_EQ(VTILE_FAULT_PAGE_WRITE, acquire(M, BUFFER, 1, true));
+}
+
 TEST_F(mmu, only_ram_is_reached)
 {
 	uint64_t *table = (uint64_t *)fake_host(M->fake, M->directory) + (BUFFER >> 21);
@@ -235,7 +247,7 @@ TEST_F(mmu, translations_last_until_invalidated)
 	map(M, BUFFER, 8, WRITABLE);
 	translations = M->fake->translations;
 	EXPECT_EQ(1, peek(M, BUFFER + 4 * PAGE));
-	EXPECT_EQ(translations, M->fake->translations);
+	EXPECT_EQ(translations, (unsigned int)M->fake->translations);
 	next_job(M);
 
 	EXPECT_FALSE(invalidate(M, SPACE + 1, BUFFER, 8));
@@ -417,7 +429,7 @@ TEST_F(limits, cancel_stops_a_walk)
 	map(M, BUFFER, 1, WRITABLE);
 	vt_mmu_set_cancel(M->mmu, true);
 	EXPECT_EQ(VTILE_FAULT_CANCELLED, acquire(M, BUFFER, 1, false));
-	EXPECT_EQ(0, M->fake->translations);
+	EXPECT_EQ(0, (unsigned int)M->fake->translations);
 }
 
 TEST_HARNESS_MAIN
