@@ -317,6 +317,15 @@ TEST(the_queued_jobs_of_a_killed_process_are_dropped)
 	EXPECT_EQ(0, job_wait(&job));
 }
 
+TEST(a_large_buffer_has_huge_pages)
+{
+	int64_t before = text_value(read_text("/proc/vmstat"), "thp_file_alloc");
+	struct client client = client_open();
+
+	bo_create(&client, (8 << 20) + PAGE);
+	EXPECT_EQ(before + 4, text_value(read_text("/proc/vmstat"), "thp_file_alloc"));
+}
+
 TEST(each_rebind_is_traced)
 {
 	struct client client = client_open();
