@@ -33,7 +33,7 @@ MSAA_SUFFIX = "-msaa"
 
 # A run has as many frames as llvmpipe draws in this time, within these bounds.
 RUN_SECONDS = 0.3
-MIN_FRAMES = 3
+MIN_FRAMES = 2
 MAX_FRAMES = 60
 
 
@@ -60,9 +60,13 @@ class Worker:
             sys.exit(f"bench: {self.name} ended with status {self.process.wait()}")
         return answer.strip()
 
+    def draw(self, frames: int) -> None:
+        """Runs of any length end on the same frame, so every machine checks the same picture."""
+        self.ask("draw", MAX_FRAMES - frames, MAX_FRAMES - 1)
+
     def seconds_per_frame(self, frames: int) -> float:
         start = time.perf_counter()
-        self.ask("draw", frames)
+        self.draw(frames)
         return (time.perf_counter() - start) / frames
 
 
@@ -83,16 +87,17 @@ class Result:
 
 
 def choose_frames(workers: list[Worker]) -> int:
-    for worker in workers:
-        worker.ask("draw", 1)
-    fastest = min(worker.seconds_per_frame(1) for worker in workers if worker.name in PEERS)
+    peers = [worker for worker in workers if worker.name in PEERS]
+    for peer in peers:
+        peer.draw(1)
+    fastest = min(peer.seconds_per_frame(1) for peer in peers)
     return max(MIN_FRAMES, min(MAX_FRAMES, math.ceil(RUN_SECONDS / fastest)))
 
 
 def time_in_turn(workers: list[Worker], frames: int, runs: int) -> dict[str, list[float]]:
     """Milliseconds per frame in each run. Each round starts with another renderer."""
     for worker in workers:
-        worker.ask("draw", frames)
+        worker.draw(frames)
     times: dict[str, list[float]] = {worker.name: [] for worker in workers}
     for run in range(runs):
         first = run % len(workers)

@@ -5,7 +5,7 @@
  *   scenes                          the scenes' names
  *   describe                        what renders
  *   open NAME WIDTH HEIGHT SAMPLES  set a scene up
- *   draw FRAMES                     draw from frame 0, and answer once the last is complete
+ *   draw FIRST LAST                 draw these frames, and answer once they are complete
  *   save FILE                       write the last frame's pixels
  *   compare FILE                    "same" or "different", and by how much
  *   close
@@ -66,9 +66,9 @@ static void close_scene(char **words)
 
 static void draw(char **words)
 {
-	uint32_t frames = number(words[0]);
+	uint32_t last = number(words[1]);
 
-	for (uint32_t frame = 0; frame < frames; frame++) {
+	for (uint32_t frame = number(words[0]); frame <= last; frame++) {
 		if (on_llvmpipe)
 			twin_draw(twin, frame);
 		else
@@ -103,15 +103,13 @@ static void compare(char **words)
 {
 	g_autofree uint8_t *own = last_frame();
 	g_autofree char *other = NULL;
-	struct difference difference;
 	size_t size;
 
 	if (!g_file_get_contents(words[0], &other, &size, NULL) || size != frame_size())
 		errx(1, "%s does not hold a frame", words[0]);
-	difference = difference_measure(&(struct pictures){
-		(uint8_t *)other, own, stage.options.width, stage.options.height });
-	printf(DIFFERENCE_FORMAT,
-	       DIFFERENCE_ARGUMENTS(difference, difference_is_small(difference, stage.scene)));
+	difference_judge(&(struct pictures){ (uint8_t *)other, own, stage.options.width,
+					     stage.options.height },
+			 stage.scene);
 }
 
 static void obey(char *line)
@@ -122,7 +120,7 @@ static void obey(char *line)
 		void (*run)(char **words);
 	} commands[] = {
 		{ "scenes", 0, list_scenes }, { "describe", 0, describe },
-		{ "open", 4, open_scene },    { "draw", 1, draw },
+		{ "open", 4, open_scene },    { "draw", 2, draw },
 		{ "save", 1, save },	      { "compare", 1, compare },
 		{ "close", 0, close_scene },
 	};

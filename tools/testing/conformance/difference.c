@@ -5,8 +5,11 @@
 #include <err.h>
 #include <glib.h>
 #include <stb_image_write.h>
+#include <stdio.h>
 
 #define OUTLIER_STEPS 8
+/* One texel of a shadow map may fall on the other side of an edge, and dims a patch of pixels. */
+#define SHADOW_TEXEL_STEPS 40
 #define BLOCK 8
 #define GAIN 16
 
@@ -18,7 +21,16 @@
 #define MAX_MEAN 0.45
 #define MAX_BIAS 0.2
 
-struct difference difference_measure(const struct pictures *pictures)
+/* In 8-bit steps. A pixel's difference is that of its worst channel. */
+struct difference {
+	double mean; /* of the pixels' differences */
+	double bias; /* the mean signed difference, in the channel where it is greatest */
+	double outliers; /* the percentage of pixels that differ by more than OUTLIER_STEPS */
+	unsigned int
+		cluster; /* the most pixels in one block that differ by more than cluster_steps */
+};
+
+static struct difference measure(const struct pictures *pictures, int cluster_steps)
 {
 	size_t columns = pictures->width / BLOCK + 1, rows = pictures->height / BLOCK + 1;
 	size_t count = (size_t)pictures->width * pictures->height;
@@ -38,8 +50,8 @@ struct difference difference_measure(const struct pictures *pictures)
 			worst = MAX(worst, abs(step));
 		}
 		result.mean += worst;
-		if (worst > OUTLIER_STEPS) {
-			result.outliers++;
+		result.outliers += worst > OUTLIER_STEPS;
+		if (worst > cluster_steps) {
 			blocks[block]++;
 			result.cluster = MAX(result.cluster, blocks[block]);
 		}
@@ -63,13 +75,17 @@ static int srgb_conversions(const struct scene *scene)
 	return 1 + (scene->textures.count > 0) + 2 * blends;
 }
 
-bool difference_is_small(struct difference difference, const struct scene *scene)
+bool difference_judge(const struct pictures *pictures, const struct scene *scene)
 {
+	struct difference found = measure(pictures, scene->shadow_radius ? SHADOW_TEXEL_STEPS :
+									   OUTLIER_STEPS);
 	int conversions = srgb_conversions(scene);
+	bool small = found.mean <= MAX_MEAN * conversions && found.bias <= MAX_BIAS * conversions &&
+		     found.outliers <= MAX_OUTLIERS && found.cluster <= MAX_CLUSTER;
 
-	return difference.mean <= MAX_MEAN * conversions &&
-	       difference.bias <= MAX_BIAS * conversions && difference.outliers <= MAX_OUTLIERS &&
-	       difference.cluster <= MAX_CLUSTER;
+	printf("%s: mean %.3f, bias %.3f, outliers %.4f%%, cluster %u",
+	       small ? "same" : "different", found.mean, found.bias, found.outliers, found.cluster);
+	return small;
 }
 
 void difference_save(const struct pictures *pictures, const char *path)

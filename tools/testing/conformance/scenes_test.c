@@ -39,10 +39,11 @@ static uint8_t *draw_on_llvmpipe(const struct stage *stage, enum llvmpipe_api ap
 static bool alike(const struct stage *stage, const uint8_t *ours, const uint8_t *theirs)
 {
 	const struct pictures pictures = { ours, theirs, WIDTH, HEIGHT };
-	struct difference difference = difference_measure(&pictures);
-	bool small = difference_is_small(difference, stage->scene);
+	bool small;
 
-	ksft_print_msg(DIFFERENCE_FORMAT "\n", DIFFERENCE_ARGUMENTS(difference, small));
+	printf("# ");
+	small = difference_judge(&pictures, stage->scene);
+	printf("\n");
 	return small;
 }
 
