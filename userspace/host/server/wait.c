@@ -118,8 +118,8 @@ void waits_settle(void)
 	do {
 		again = false;
 		for (GList *link = waits.head, *next; link; link = next) {
-			/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): freeing a wait unlinks it */
 			next = link->next;
+			/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): freeing a wait unlinks it */
 			again |= settle(link->data);
 		}
 	} while (again);
