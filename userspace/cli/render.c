@@ -28,6 +28,7 @@ static void print_help(void)
 	     "      --pixel-bytes N      8: colour and depth; 20 or 40: four colours and depth\n"
 	     "      --layout NAME        of textures: linear or tiled (default)\n"
 	     "      --filter NAME        nearest, bilinear or trilinear (default)\n"
+	     "      --backdrop           draw over a copy of a gradient instead of a cleared target\n"
 	     "      --up AXIS            of the model: y (default) or z\n"
 	     "      --skip-bad-textures  warn of a missing or broken texture, and go on\n"
 	     "      --json               print JSON, with every counter\n\n"
@@ -100,6 +101,9 @@ static void apply_option(struct settings *settings, int option)
 	case 'f':
 		settings->draw.filter = choose("--filter", "nearest, bilinear or trilinear");
 		break;
+	case 'b':
+		settings->draw.backdrop = true;
+		break;
 	case 'u':
 		settings->z_up = choose("--up", "y or z");
 		break;
@@ -122,6 +126,7 @@ static struct settings parse_settings(int argc, char **argv)
 		{ "pixel-bytes", required_argument, NULL, 'p' },
 		{ "layout", required_argument, NULL, 'l' },
 		{ "filter", required_argument, NULL, 'f' },
+		{ "backdrop", no_argument, NULL, 'b' },
 		{ "up", required_argument, NULL, 'u' },
 		{ "skip-bad-textures", no_argument, NULL, 'k' },
 		{ "json", no_argument, NULL, 'j' },

@@ -114,6 +114,16 @@ test_layout_changes_no_pixel_and_filters_do() {
 	expect_equal 3 "$(md5sum ./*.png | cut -c -32 | sort -u | wc -l)"
 }
 
+test_backdrop_is_loaded_and_shows_around_the_model() {
+	for samples in 1 4; do
+		vtile render /usr/share/assimp/models/OBJ/box.obj --size 64x64 --msaa $samples \
+			--backdrop --json >json
+		pixels frame.png | tr '\t' ' ' >colors
+		expect_equal '128 192 255, 254 255 255' "$(head -n 1 colors), $(tail -n 1 colors)"
+		jq -e '.frame_counters | .l2_tile_forwards > 0 and .samples_passed > 0' json
+	done
+}
+
 test_every_scene_has_content() {
 	for scene in $(vtile render --help | sed '1,/^Scenes/d' | awk '{ print $1 }'); do
 		vtile render --scene "$scene" --size 160x90 -o "$scene.png" --json >"$scene.json"

@@ -32,6 +32,7 @@ struct renderer {
 	struct vtile_bo *views[VIEW_BUFFERS];
 	struct vtile_image *textures;
 	struct vtile_image shadow_map;
+	struct vtile_image backdrop;
 	struct vtile_image picture;
 	struct vtile_packet_begin_pass pass;
 };

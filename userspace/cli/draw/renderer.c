@@ -102,6 +102,34 @@ static bool make_targets(struct renderer *renderer)
 	       add_target(renderer, &pass->depth, VTILE_FORMAT_Z32_FLOAT, VTILE_STORE_DISCARD);
 }
 
+/* Blue at the top, and white at the bottom. */
+static bool make_backdrop(struct renderer *renderer)
+{
+	struct vtile_image *image = &renderer->backdrop;
+	uint8_t *row;
+
+	if (!renderer->options.backdrop)
+		return true;
+	*image = (struct vtile_image){
+		.width = renderer->options.width,
+		.height = renderer->options.height,
+		.format = renderer->picture.format,
+		.samples = renderer->options.samples,
+	};
+	row = renderer_add_image(renderer, image) ? vtile_bo_map(image->bo, VTILE_WRITE) : NULL;
+	if (!row)
+		return false;
+	for (uint32_t y = 0; y < image->height; y++, row += image->level[0].stride) {
+		uint8_t fall = 128 * y / image->height;
+		const uint8_t color[] = { 128 + fall, 192 + fall / 2, 255, 255 };
+
+		for (uint32_t x = 0; x < image->width * image->samples; x++)
+			memcpy(row + x * sizeof(color), color, sizeof(color));
+	}
+	renderer->pass.color[0].load = VTILE_LOAD_MEMORY;
+	return true;
+}
+
 /* Only the camera moves, so one map serves every frame. */
 static bool make_shadow_map(struct renderer *renderer)
 {
@@ -144,7 +172,7 @@ struct renderer *renderer_create(struct vtile_device *device, struct vtile_conte
 	};
 	renderer_init_shaders(renderer);
 	if (renderer->job && renderer_make_textures(renderer) && make_buffers(renderer) &&
-	    make_shadow_map(renderer) && make_targets(renderer))
+	    make_shadow_map(renderer) && make_targets(renderer) && make_backdrop(renderer))
 		return renderer;
 	renderer_destroy(renderer);
 	return NULL;
@@ -163,6 +191,14 @@ void renderer_destroy(struct renderer *renderer)
 
 bool renderer_draw(struct renderer *renderer, unsigned int frame)
 {
+	const struct vtile_image *backdrop = &renderer->backdrop;
+
+	if (backdrop->bo) {
+		vtile_job_use(renderer->job, backdrop->bo, VTILE_READ);
+		VTILE_EMIT(renderer->job, copy, .src.surface = vtile_image_surface(backdrop, 0),
+			   .dst.surface = renderer->pass.color[0].surface, .width = backdrop->width,
+			   .height = backdrop->height, .samples = backdrop->samples);
+	}
 	return renderer_run_pass(renderer, &renderer->pass, SCENE_VIEW_CAMERA, frame);
 }
 

@@ -23,6 +23,7 @@ struct renderer_options {
 	unsigned int pixel_bytes; /* 8, 20 or 40; or 0 for the scene's own */
 	enum vtile_layout layout; /* of textures */
 	enum renderer_filter filter; /* the first two take the nearest mipmap level */
+	bool backdrop; /* each frame copies a gradient into the first target, and loads that */
 };
 
 struct renderer;
