@@ -22,7 +22,8 @@ foreach name, sources : {'scenes': [], 'pipeline': ['pair.c', 'pair_state.c']}
   test(
     'llvmpipe-' + name,
     vtile_host,
-    args: ['--', program],
+    args: ['--', program.full_path()],
+    depends: program,
     protocol: 'tap',
     suite: 'conformance',
     timeout: 1200,
