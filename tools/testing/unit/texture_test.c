@@ -507,7 +507,10 @@ TEST_F_TIMEOUT(texture, an_unbound_slot_reads_as_zero, TIMEOUT)
 	rig_bind(self->rig);
 	cover_texels(self->rig, 1);
 	rig_run(self->rig, RIG_AVX2 | RIG_RECORD, self->out);
-	EXPECT_EQ(0, memcmp(self->out, self->again, RIG_QUADS * sizeof(*self->out)));
+	for (unsigned int n = 0; n < 4 * RIG_QUADS; n++) {
+		EXPECT_EQ(0, self->out[n / 4].rgba[n % 4].u[n / 4 % 4]);
+		EXPECT_EQ(0, self->out[n / 4].reads[n % 4].count);
+	}
 }
 
 TEST_HARNESS_MAIN

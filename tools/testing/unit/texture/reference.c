@@ -71,7 +71,7 @@ static uint32_t read_bits(const uint8_t *texel, int first, int count)
 static double decode_float(uint32_t bits, int width)
 {
 	int exponent_bits = width == 32 ? 8 : 5;
-	int mantissa_bits = width - exponent_bits - (width >= 16);
+	int mantissa_bits = width == 32 ? 23 : CLAMP(width - exponent_bits, 5, 10);
 	int exponent = (int)(bits >> mantissa_bits) & ((1 << exponent_bits) - 1);
 	double mantissa = ldexp(bits & ((1u << mantissa_bits) - 1), -mantissa_bits);
 	double value = ldexp(mantissa + !!exponent, MAX(exponent, 1) - (width == 32 ? 127 : 15));
@@ -84,7 +84,7 @@ static double decode(const struct vtile_format_info *format, const uint8_t *texe
 {
 	int width = format->bits[channel];
 	uint32_t bits = read_bits(texel, first, width);
-	double with_sign = bits - (bits >> (width - 1) ? ldexp(1, width) : 0);
+	double with_sign = bits - (bits >= ldexp(1, width - 1) ? ldexp(1, width) : 0);
 	double unorm = bits / (ldexp(1, width) - 1);
 
 	switch (format->number) {
