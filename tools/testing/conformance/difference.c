@@ -18,7 +18,7 @@
 #define MAX_CLUSTER 12
 
 /* For each of srgb_conversions(). */
-#define MAX_MEAN 0.45
+#define MAX_MEAN 0.4
 #define MAX_BIAS 0.2
 
 /* In 8-bit steps. A pixel's difference is that of its worst channel. */
@@ -65,14 +65,17 @@ static struct difference measure(const struct pictures *pictures, int cluster_st
 	return result;
 }
 
-/* llvmpipe approximates the sRGB curve: in the target, in textures, and both ways when it blends. */
+/*
+ * Both renderers approximate the sRGB curve: in the target, when they make mipmaps and sample them,
+ * and both ways when they blend.
+ */
 static int srgb_conversions(const struct scene *scene)
 {
 	bool blends = false;
 
 	for (uint32_t i = 0; i < scene->materials.count; i++)
 		blends |= scene->materials.items[i].alpha == SCENE_ALPHA_BLEND;
-	return 1 + (scene->textures.count > 0) + 2 * blends;
+	return 1 + 2 * (scene->textures.count > 0) + 2 * blends;
 }
 
 bool difference_judge(const struct pictures *pictures, const struct scene *scene)

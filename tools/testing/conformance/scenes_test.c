@@ -120,7 +120,12 @@ FIXTURE(limits)
 
 FIXTURE_SETUP(limits)
 {
-	stage_open(&self->stage, "spider", WIDTH, HEIGHT, 1);
+	self->reference = NULL;
+}
+
+static void draw_reference(FIXTURE_DATA(limits) * self, const char *scene)
+{
+	stage_open(&self->stage, scene, WIDTH, HEIGHT, 1);
 	self->reference = draw_on_llvmpipe(&self->stage, LLVMPIPE_ES);
 }
 
@@ -133,9 +138,12 @@ FIXTURE_TEARDOWN(limits)
 TEST_F_TIMEOUT(limits, catch_damaged_pixels, TIMEOUT)
 {
 	const size_t size = (size_t)WIDTH * HEIGHT * 4;
-	g_autofree uint8_t *good = draw_on_vtile(&self->stage, FRAME);
-	g_autofree uint8_t *bad = g_memdup2(good, size);
+	g_autofree uint8_t *good = NULL;
+	g_autofree uint8_t *bad = NULL;
 
+	draw_reference(self, "engine");
+	good = draw_on_vtile(&self->stage, FRAME);
+	bad = g_memdup2(good, size);
 	ASSERT_TRUE(alike(&self->stage, good, self->reference));
 
 	/* One lost 4x4 block. */
@@ -169,8 +177,10 @@ static bool alike_with(const struct stage *stage, const struct renderer_options 
 
 TEST_F_TIMEOUT(limits, catch_wrong_state, TIMEOUT)
 {
-	struct renderer_options options = self->stage.options;
+	struct renderer_options options;
 
+	draw_reference(self, "spider");
+	options = self->stage.options;
 	ASSERT_TRUE(alike_with(&self->stage, &options, self->reference));
 	options.filter = RENDERER_NEAREST;
 	EXPECT_FALSE(alike_with(&self->stage, &options, self->reference));
