@@ -37,11 +37,14 @@ static bool extend(struct vt_model_bins *bins, struct vt_bin_list *list)
 static bool enter(struct vt_model *model, struct vt_bin_list *list, struct vt_extent block)
 {
 	struct vt_model_bins *bins = &model->bins;
-	struct vt_bin_line *line = list->last ? &bins->lines.data[list->last - 1] : NULL;
+	struct vt_bin_line *line;
 
-	if (line && line->entries[line->count - 1].first == block.first)
+	if (!list->last && !extend(bins, list))
+		return false;
+	line = &bins->lines.data[list->last - 1];
+	if (line->count && line->entries[line->count - 1].first == block.first)
 		return true;
-	if (!line || line->count == VT_BIN_LINE_ENTRIES) {
+	if (line->count == VT_BIN_LINE_ENTRIES) {
 		if (!extend(bins, list))
 			return false;
 		line = &bins->lines.data[list->last - 1];

@@ -175,8 +175,7 @@ TEST(C4_a_spatial_pass_needs_no_queue_above_the_allocation_threshold)
 TEST(C5_balancing_starts_when_a_queue_falls_below_the_loading_threshold)
 {
 	for (uint32_t threshold = 2; threshold <= 4; threshold += 2) {
-		TRACED_LAB(lab,
-			   threshold == 2 ? LONG_QUEUES : LONG_QUEUES ",loading-threshold=4");
+		TRACED_LAB(lab, threshold == 2 ? LONG_QUEUES : LONG_QUEUES ",loading-threshold=4");
 		uint32_t passes = 0;
 
 		draw(lab, UNEVEN);
