@@ -116,7 +116,7 @@ TEST(a_pass_waits_for_each_stage_in_turn)
 	EXPECT_EQ(bus, SM_COUNT(lab, 0, idle_cycles));
 }
 
-#define PICK(seed, ...)      \
+#define ONE_OF(seed, ...)    \
 	((const uint32_t[]){ \
 		__VA_ARGS__ })[rig_random(seed, ARRAY_SIZE(((uint32_t[]){ __VA_ARGS__ })))]
 
@@ -124,10 +124,10 @@ static void random_settings(char *text, size_t size, uint64_t seed, const char *
 {
 	static const char *const indexes[] = { "xor", "add", "concat", "address" };
 	static const char *const allocators[] = { "adaptive", "spatial", "balance", "round-robin" };
-	uint32_t gpcs = PICK(&seed, 1, 2, 3), l2_size = PICK(&seed, 16, 50, 1024);
-	uint32_t l2_ways = PICK(&seed, 1, 3, 8, 32), step = PICK(&seed, 1, 7, 64, 64);
-	uint32_t texel_size = PICK(&seed, 2, 16, 64), ways = PICK(&seed, 1, 4, 8);
-	uint32_t banks = PICK(&seed, 1, 2, 4, 4, 8, 16), index = PICK(&seed, 0, 0, 1, 2, 3);
+	uint32_t gpcs = ONE_OF(&seed, 1, 2, 3), l2_size = ONE_OF(&seed, 16, 50, 1024);
+	uint32_t l2_ways = ONE_OF(&seed, 1, 3, 8, 32), step = ONE_OF(&seed, 1, 7, 64, 64);
+	uint32_t texel_size = ONE_OF(&seed, 2, 16, 64), ways = ONE_OF(&seed, 1, 4, 8);
+	uint32_t banks = ONE_OF(&seed, 1, 2, 4, 4, 8, 16), index = ONE_OF(&seed, 0, 0, 1, 2, 3);
 
 	snprintf(text, size,
 		 "gpcs=%u,l2-size=%uK,l2-ways=%u,step-size=%u,texel-size=%uK,texel-ways=%u,"
@@ -164,8 +164,8 @@ static void random_scene(struct lab *lab, uint64_t seed)
 #define SAMPLES                                                                 \
 	".fragment; mov r4..5, in0.xy; sample r0, t0, r4; flt r9, in0.z, 0.2\n" \
 	"if r9; sample r12, t1, r4; fadd r0, r0, r12; endif; fadd out0.x, r0, in0.x\n"
-	uint32_t width = PICK(&seed, 61, 96, 128, 150), height = 50 + rig_random(&seed, 100);
-	uint32_t samples = PICK(&seed, 1, 4), columns, rows;
+	uint32_t width = ONE_OF(&seed, 61, 96, 128, 150), height = 50 + rig_random(&seed, 100);
+	uint32_t samples = ONE_OF(&seed, 1, 4), columns, rows;
 	struct vtile_attachment *color = lab_pass(lab, width, height, samples);
 
 	color->surface = lab_surface(lab, VTILE_FORMAT_R16_FLOAT, rig_random(&seed, 2), samples);
@@ -174,14 +174,14 @@ static void random_scene(struct lab *lab, uint64_t seed)
 		color->resolve = lab_surface(lab, VTILE_FORMAT_R16_FLOAT, VTILE_LAYOUT_LINEAR, 1);
 	lab_depth(lab);
 	vt_settings_tile_grid(&lab->rig->settings, &columns, &rows);
-	columns *= PICK(&seed, 4, 12, 64);
-	lab_cache_tile(lab, columns, rows * PICK(&seed, 4, 20, 32));
+	columns *= ONE_OF(&seed, 4, 12, 64);
+	lab_cache_tile(lab, columns, rows * ONE_OF(&seed, 4, 20, 32));
 
 	lab_begin(lab);
 	lab_texture(lab, 0, VTILE_FORMAT_RGBA8_UNORM, rig_random(&seed, 2), 128);
 	lab_texture(lab, 1,
-		    PICK(&seed, VTILE_FORMAT_R8_UNORM, VTILE_FORMAT_RGBA16_FLOAT,
-			 VTILE_FORMAT_RGBA32_FLOAT),
+		    ONE_OF(&seed, VTILE_FORMAT_R8_UNORM, VTILE_FORMAT_RGBA16_FLOAT,
+			   VTILE_FORMAT_RGBA32_FLOAT),
 		    VTILE_LAYOUT_TILED, 50);
 	rig_shader(lab->rig, ".vertex; mov position, in0; mov out0, in1");
 	rig_shader(lab->rig, SAMPLES);
