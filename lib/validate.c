@@ -106,8 +106,10 @@ static const char *check_slot(struct validator *v, char letter, uint32_t bits)
 		return check_texture(v, bits);
 	if (letter == 'B')
 		return check_buffer(v, bits);
-	v->info.reads_target = true;
-	return bits >= VTILE_MAX_COLOR_TARGETS ? "colour target out of range" : NULL;
+	if (bits >= VTILE_MAX_COLOR_TARGETS)
+		return "colour target out of range";
+	v->info.targets_read |= 1u << bits;
+	return NULL;
 }
 
 static const char *check_source(struct validator *v, char letter, enum vtile_source_kind kind,

@@ -230,9 +230,9 @@ static inline const struct vtile_op_info *vtile_op_info(unsigned int op)
  * @textures: Textures used.
  * @buffers: Buffers used.
  * @buffers_stored: Buffers written.
+ * @targets_read: Colour targets that a read_target names.
  * @discards: It has a discard.
  * @writes_depth: It writes VTILE_OUT_DEPTH.
- * @reads_target: It has a read_target.
  */
 struct vtile_shader_info {
 	uint16_t inputs;
@@ -240,9 +240,9 @@ struct vtile_shader_info {
 	uint16_t textures;
 	uint16_t buffers;
 	uint16_t buffers_stored;
+	uint16_t targets_read;
 	bool discards;
 	bool writes_depth;
-	bool reads_target;
 };
 
 /**

@@ -24,6 +24,7 @@ struct vt_pipeline {
 	uint8_t targets_written; /* a bit for each colour target */
 	uint8_t targets_read; /* for blending, a write mask or read_target */
 	bool writes_stencil;
+	bool sees_coverage; /* centroids make the shader's results depend on a pixel's samples */
 	bool opaque; /* replaces every channel of every colour target in the samples that pass */
 };
 

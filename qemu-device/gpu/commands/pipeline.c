@@ -31,8 +31,7 @@ static bool update_vertex_kernel(struct vt_decoder *decoder)
 	struct vt_pipeline *pipeline = &decoder->pipeline;
 	unsigned int stored = 0;
 
-	for_each_bit(slot, shader->info.inputs)
-	{
+	for_each_bit(slot, shader->info.inputs) {
 		const struct vtile_packet_attribute *attribute = &decoder->attributes[slot];
 
 		key.formats[slot] = (uint8_t)attribute->format;
@@ -41,8 +40,8 @@ static bool update_vertex_kernel(struct vt_decoder *decoder)
 	}
 
 	pipeline->linear_varyings = 0;
-	for_each_bit(slot, key.varyings) pipeline->linear_varyings |= (linear >> slot & 1)
-								      << stored++;
+	for_each_bit(slot, key.varyings)
+		pipeline->linear_varyings |= (linear >> slot & 1) << stored++;
 	pipeline->vertex_size = stored * sizeof(float[4]);
 	return vt_decoder_kernel(decoder, shader, &key, &pipeline->vertex);
 }
@@ -109,8 +108,7 @@ static unsigned int describe_targets(struct vt_decoder *decoder, struct vt_kerne
 		pipeline->targets_written |= 1u << slot;
 		pipeline->targets_read |= (blend->enable || blend->channels_off) << slot;
 	}
-	if (pipeline->shaders[VTILE_STAGE_FRAGMENT]->reads_target)
-		pipeline->targets_read = present;
+	pipeline->targets_read |= pipeline->shaders[VTILE_STAGE_FRAGMENT]->targets_read & present;
 	return present;
 }
 
@@ -127,6 +125,8 @@ static bool update_fragment_kernels(struct vt_decoder *decoder)
 
 	pipeline->opaque = pipeline->targets_written == targets && !pipeline->targets_read &&
 			   (probe || !shader->info.discards);
+	pipeline->sees_coverage = decoder->pass.samples > 1 &&
+				  shader->header->centroid & shader->info.inputs;
 	pipeline->color.code = NULL;
 	pipeline->probe.code = NULL;
 
@@ -139,7 +139,7 @@ static bool update_fragment_kernels(struct vt_decoder *decoder)
 	key.kind = VT_KERNEL_PROBE;
 	key.probed = false;
 	memset(key.blend, 0, sizeof(key.blend));
-	if (!shader->info.reads_target)
+	if (!shader->info.targets_read)
 		memset(key.formats, 0, sizeof(key.formats));
 	return !probe || vt_decoder_kernel(decoder, shader, &key, &pipeline->probe);
 }

@@ -128,7 +128,9 @@ static void drop_hidden(struct vt_raster *raster, struct vt_fragment_run *run)
 	const struct vt_pipeline *pipeline = run->draw->pipeline;
 	uint64_t hides = pipeline->opaque ? UINT64_MAX : 0;
 	/* A shader that reads the target may see any sample of the block. */
-	uint64_t keeps = pipeline->shaders[VTILE_STAGE_FRAGMENT]->reads_target ? 0 : UINT64_MAX;
+	uint64_t keeps = pipeline->shaders[VTILE_STAGE_FRAGMENT]->targets_read ? 0 : UINT64_MAX;
+	/* What is hidden by now depends on the tile's size, so it must not move a centroid. */
+	bool whole = pipeline->sees_coverage;
 	struct vt_fragment_block *first = raster->fragments + run->first;
 	struct vt_fragment_block *kept = raster->fragments + run->end;
 	uint64_t *claimed = raster->claimed;
@@ -138,7 +140,8 @@ static void drop_hidden(struct vt_raster *raster, struct vt_fragment_run *run)
 		uint64_t hidden = claimed[block.index];
 
 		claimed[block.index] = (hidden | (block.mask & hides)) & keeps;
-		block.mask &= ~hidden;
+		if (likely(!whole) || !(block.mask & ~hidden))
+			block.mask &= ~hidden;
 		kept[-1] = block;
 		kept -= block.mask != 0;
 	}

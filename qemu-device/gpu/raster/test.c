@@ -279,13 +279,17 @@ static void reject_early(struct vt_raster *raster, struct vt_fragment_block *blo
 static uint32_t count_disjoint(struct vt_raster *raster, const struct vt_fragment_block *blocks,
 			       uint32_t count)
 {
+	/* Through its helpers, a shader that reads the target sees pixels that it does not cover. */
+	uint32_t seen = raster->draw->pipeline->shaders[VTILE_STAGE_FRAGMENT]->targets_read ?
+				UINT16_MAX :
+				0;
 	uint32_t n;
 
 	count = MIN(count, VT_PROBE_BLOCKS);
 	for (n = 0; n < count; n++)
 		raster->claimed[blocks[n].index] = 0;
 	for (n = 0; n < count; n++) {
-		uint32_t pixels = vt_any_sample(blocks[n].mask);
+		uint32_t pixels = vt_any_sample(blocks[n].mask) | seen;
 
 		if (raster->claimed[blocks[n].index] & pixels)
 			break;
@@ -303,18 +307,19 @@ static void probe_and_commit(struct vt_raster *raster)
 	struct vt_fragment_block *end = blocks + raster->pending_count;
 	float depth[VT_PROBE_BLOCKS][VT_BLOCK_PIXELS];
 
+	if (shader->targets_read) {
+		VT_SIMD(vt_shade_fragments)(raster);
+		VT_SIMD(vt_load_tile)(raster, VT_COLOR_ATTACHMENTS);
+	}
 	while (blocks < end && !vt_control_failed(raster->worker->control)) {
-		uint32_t count;
+		uint32_t count = count_disjoint(raster, blocks, (uint32_t)(end - blocks));
 
-		if (shader->reads_target) {
-			VT_SIMD(vt_shade_fragments)(raster);
-			VT_SIMD(vt_load_tile)(raster, VT_COLOR_ATTACHMENTS);
-		}
-		count = count_disjoint(raster, blocks, (uint32_t)(end - blocks));
 		if (can_reject_early(pipeline))
 			reject_early(raster, blocks, count);
 		VT_SIMD(vt_probe_blocks)(raster, blocks, count, depth);
 		commit_blocks(raster, blocks, count, shader->writes_depth ? depth : NULL);
+		if (shader->targets_read)
+			VT_SIMD(vt_shade_fragments)(raster);
 		blocks += count;
 	}
 }

@@ -115,8 +115,6 @@ void VT_SIMD(vt_raster_tile)(struct vt_raster *raster, const struct vt_scene *sc
 		return;
 
 	VT_SIMD(vt_store_tile)(raster);
-	if (worker->record) {
-		VT_SIMD(vt_load_tile)(raster, raster->attachments);
+	if (worker->record)
 		vt_record_end_tile(worker->record, raster->triangles_seen, raster->pixels_shaded);
-	}
 }

@@ -187,12 +187,13 @@ TEST(usage)
 	EXPECT_EQ(1 << 15, info.outputs);
 	EXPECT_EQ(1 << 3 | 1 << 15, info.buffers);
 	EXPECT_EQ(1 << 15, info.buffers_stored);
-	EXPECT_FALSE(info.textures || info.discards || info.writes_depth || info.reads_target);
+	EXPECT_FALSE(info.textures || info.discards || info.writes_depth || info.targets_read);
 
 	EXPECT_VERDICT("valid", FRAGMENT, OP(SAMPLE, IMM, 0, VTILE_TEXTURE_CONTROL(5, -8, 7, -1)),
 		       BARE(DISCARD), OP(MOV, OUT, VTILE_OUT_DEPTH), OP(READ_TARGET, IMM, 0, 3));
 	EXPECT_EQ(1 << 5, info.textures);
-	EXPECT_TRUE(info.discards && info.writes_depth && info.reads_target);
+	EXPECT_TRUE(info.discards && info.writes_depth);
+	EXPECT_EQ(1 << 3, info.targets_read);
 	EXPECT_FALSE(info.inputs || info.outputs || info.buffers);
 }
 

@@ -96,7 +96,7 @@ void fragment_kernel(struct ir *ir, const struct vt_kernel_key *key, const struc
 	number = ir_add(ir, batches.index, ir_stages_begin(ir, steps));
 	first = ir_mul(ir, number, ir_int(ir, STEP_QUADS));
 	/* Steps share their scratch memory, and may read what an earlier one wrote to a target. */
-	ir->stages.may_cut = !shader->header->scratch && !shader->info.reads_target;
+	ir->stages.may_cut = !shader->header->scratch && !shader->info.targets_read;
 	f.step.number = number;
 	f.step.lanes = ir_int(ir, ~0u);
 	for (unsigned int target = 0; target < VTILE_MAX_COLOR_TARGETS; target++)
