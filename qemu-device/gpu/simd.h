@@ -42,6 +42,7 @@ typedef int32_t vint __attribute__((vector_size(32)));
 typedef uint32_t vuint __attribute__((vector_size(32)));
 
 #define VT_LANE_NUMBERS ((vint){ 0, 1, 2, 3, 4, 5, 6, 7 })
+#define VT_LANE_BITS ((vint){ 1, 2, 4, 8, 16, 32, 64, 128 })
 
 vt_inline vint vint_splat(int32_t value)
 {
@@ -81,7 +82,9 @@ vt_inline void vint_store(void *address, vint value)
 #ifdef __AVX2__
 #define VT_INT_OP(name, a, b) ((vint)_mm256_##name((__m256i)(a), (__m256i)(b)))
 #define VT_FLOAT_OP(name, a, b) ((vfloat)_mm256_##name((__m256)(a), (__m256)(b)))
+#define VT_DOUBLE_OP(name, a, b) ((typeof(a))_mm256_##name((__m256d)(a), (__m256d)(b)))
 #else
+#define VT_DOUBLE_OP(name, a, b) VT_HALVES(_mm_##name, __m128d, a, b)
 #define VT_INT_OP(name, a, b) VT_HALVES(_mm_##name, __m128i, a, b)
 #define VT_FLOAT_OP(name, a, b) VT_HALVES(_mm_##name, __m128, a, b)
 #endif
@@ -146,9 +149,7 @@ vt_inline unsigned int vint_bits(vint value)
 /* All ones in the lanes whose bit is set. */
 vt_inline vint vint_from_bits(unsigned int bits)
 {
-	const vint lane_bits = { 1, 2, 4, 8, 16, 32, 64, 128 };
-
-	return (vint_splat((int32_t)bits) & lane_bits) == lane_bits;
+	return (vint_splat((int32_t)bits) & VT_LANE_BITS) == VT_LANE_BITS;
 }
 
 /* Each lane of @mask is all ones or all zeros. */

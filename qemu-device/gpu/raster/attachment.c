@@ -173,8 +173,7 @@ void VT_SIMD(vt_load_tile)(struct vt_raster *raster, uint32_t attachments)
 	const struct vt_pass *pass = raster->pass;
 	const struct vt_tile *tile = &raster->tile;
 
-	for_each_bit(i, attachments & raster->attachments & ~raster->loaded)
-	{
+	for_each_bit(i, attachments & raster->attachments & ~raster->loaded) {
 		const struct vtile_attachment *attachment = &pass->attachments[i];
 
 		if (attachment->load == VTILE_LOAD_CLEAR) {
@@ -204,8 +203,7 @@ void VT_SIMD(vt_store_tile)(struct vt_raster *raster)
 	const struct vt_pass *pass = raster->pass;
 	const struct vt_tile *tile = &raster->tile;
 
-	for_each_bit(i, raster->attachments)
-	{
+	for_each_bit(i, raster->attachments) {
 		const struct vtile_attachment *attachment = &pass->attachments[i];
 		bool changed = raster->loaded & 1u << i || attachment->load == VTILE_LOAD_CLEAR;
 

@@ -17,209 +17,252 @@
 /* Up to this many columns, testing every block costs less than finding each row's span. */
 #define NARROW 4
 
-/* A sample is inside where c + a * x + b * y >= 0, with x and y in pixels from the first block. */
-struct edge {
-	int32_t a, b;
-	int64_t c; /* for sample 0 */
-	int32_t sample_offset[VTILE_MAX_SAMPLES];
-};
+/* One lane for each edge. Doubles hold the products exactly, and unlike int64_t they vectorise. */
+typedef double vedge __attribute__((vector_size(32)));
+typedef int32_t vedge_int __attribute__((vector_size(16)));
 
 /* Blocks of the tile. */
 struct block_range {
 	int column, row, columns, rows;
 };
 
+/* A point x and y subpixels from the range's corner is inside where a * x + b * y + c >= 0. */
 struct scan {
-	struct edge edges[3];
+	vedge a, b, c;
+	vuint step_x[3], step_y[3]; /* a and b of each edge, in all lanes */
 	struct block_range range;
 	struct vt_fragment_block *out;
-	const struct vt_raster *raster;
+	uint64_t allowed;
 	uint32_t triangle;
+	uint32_t tile_columns;
 };
 
-vt_inline struct edge make_edge(const struct vt_triangle *triangle, unsigned int from,
-				unsigned int to, int x, int y, bool bottom, unsigned int samples)
+vt_inline vuint spread(vedge_int values, int lane)
+{
+	return (vuint)vint_splat(values[lane]);
+}
+
+vt_inline void set_edges(struct scan *scan, const struct vt_triangle *triangle, int x, int y,
+			 bool bottom)
+{
+	vedge_int xs, ys, a, b, owned;
+
+	memcpy(&xs, triangle->x, sizeof(xs));
+	memcpy(&ys, &triangle->x[2], sizeof(ys));
+	xs = __builtin_shufflevector(xs, xs, 0, 1, 2, 0);
+	ys = __builtin_shufflevector(ys, ys, 1, 2, 3, 1);
+	a = ys - __builtin_shufflevector(ys, ys, 1, 2, 0, 1);
+	b = __builtin_shufflevector(xs, xs, 1, 2, 0, 1) - xs;
+	/* A sample on the edge belongs to the triangle on its right, or failing that, below it. */
+	owned = a > ((b > 0) ^ -bottom);
+
+	scan->a = __builtin_convertvector(a, vedge);
+	scan->b = __builtin_convertvector(b, vedge);
+	scan->c = scan->a * __builtin_convertvector(x * VT_SUBPIXELS - xs, vedge) +
+		  scan->b * __builtin_convertvector(y * VT_SUBPIXELS - ys, vedge) +
+		  __builtin_convertvector(~owned, vedge);
+#pragma GCC unroll 3
+	for (int i = 0; i < 3; i++) {
+		scan->step_x[i] = spread(a, i);
+		scan->step_y[i] = spread(b, i);
+	}
+}
+
+vt_inline vedge vedge_min(vedge a, vedge b)
+{
+	return VT_DOUBLE_OP(min_pd, a, b);
+}
+
+vt_inline vedge vedge_max(vedge a, vedge b)
+{
+	return VT_DOUBLE_OP(max_pd, a, b);
+}
+
+/*
+ * The edge functions @values, divided by VT_SUBPIXELS, rounded down and clamped, in lanes 0, 2
+ * and 4. Steps are whole pixels, so the fraction that this drops never changes a sign.
+ */
+vt_inline vuint to_pixel_units(vedge values)
+{
+	const vedge limit = { EDGE_LIMIT, EDGE_LIMIT, EDGE_LIMIT, EDGE_LIMIT };
+
+	values = (values - (VT_SUBPIXELS - 1) / 2.0) * (1.0 / VT_SUBPIXELS);
+	/* Adding this leaves the nearest integer in the low word. */
+	return (vuint)(vedge_min(vedge_max(values, -limit), limit) + 0x1.8p52);
+}
+
+/* The edge functions at each sample of the upper half of a block. */
+struct half_block {
+	vuint values[VTILE_MAX_SAMPLES][3];
+};
+
+vt_inline struct half_block first_half_block(const struct scan *scan, vedge corner,
+					     unsigned int samples)
 {
 	static const int sample_x[] = VT_SAMPLE_X, sample_y[] = VT_SAMPLE_Y;
-	struct edge edge = {
-		.a = triangle->y[from] - triangle->y[to],
-		.b = triangle->x[to] - triangle->x[from],
-	};
-	/* A sample on the edge belongs to the triangle on its right, or failing that, below it. */
-	bool owned = 2 * edge.a + ((edge.b > 0) ^ bottom) > 0;
-	int64_t corner = (int64_t)edge.a * (x * VT_SUBPIXELS - triangle->x[from]) +
-			 (int64_t)edge.b * (y * VT_SUBPIXELS - triangle->y[from]) - !owned;
+	const vuint odd_x = { 0, ~0u, 0, ~0u, 0, ~0u, 0, ~0u };
+	const vuint odd_y = { 0, 0, ~0u, ~0u, 0, 0, ~0u, ~0u };
+	const vuint right = { 0, 0, 0, 0, ~0u, ~0u, ~0u, ~0u };
+	struct half_block block;
 
 #pragma GCC unroll 4
 	for (unsigned int s = 0; s < samples; s++) {
-		int64_t dx = (samples == 1 ? 8 : sample_x[s]) * VT_SUBPIXELS / 16;
-		int64_t dy = (samples == 1 ? 8 : sample_y[s]) * VT_SUBPIXELS / 16;
-		/* Steps are whole pixels, so the fraction that this drops never changes a sign. */
-		int64_t c = (corner + edge.a * dx + edge.b * dy) >> VT_SUBPIXEL_BITS;
+		double dx = (samples == 1 ? 8 : sample_x[s]) * VT_SUBPIXELS / 16.0;
+		double dy = (samples == 1 ? 8 : sample_y[s]) * VT_SUBPIXELS / 16.0;
+		vuint first = to_pixel_units(corner + (scan->a * dx + scan->b * dy));
 
-		if (s == 0)
-			edge.c = c;
-		edge.sample_offset[s] = (int32_t)(c - edge.c);
+#pragma GCC unroll 3
+		for (unsigned int i = 0; i < 3; i++)
+			block.values[s][i] =
+				__builtin_shuffle(first, (vuint)vint_splat((int)(2 * i))) +
+				((scan->step_x[i] & odd_x) + (scan->step_y[i] & odd_y) +
+				 (2 * scan->step_x[i] & right));
 	}
-	return edge;
+	return block;
 }
 
-/* The samples of a block that lie within @box. */
-static uint64_t box_mask(const struct vt_raster *raster, const struct vt_box *box, int column,
-			 int row)
+vt_inline void move_half_block(struct half_block *block, const vuint steps[3], uint32_t pixels,
+			       unsigned int samples)
 {
-	static const uint16_t left_of[] = { 0, 0x0505, 0x0f0f, 0x5f5f, 0xffff };
-	static const uint16_t above[] = { 0, 0x0033, 0x00ff, 0x33ff, 0xffff };
-	int x = raster->area.x0 + column * VT_BLOCK_SIZE, y = raster->area.y0 + row * VT_BLOCK_SIZE;
-
-	return vt_each_sample(left_of[MIN(box->x1 - x, 4)] & ~left_of[MAX(box->x0 - x, 0)] &
-			      above[MIN(box->y1 - y, 4)] & ~above[MAX(box->y0 - y, 0)]);
+#pragma GCC unroll 12
+	for (unsigned int n = 0; n < 3 * samples; n++)
+		block->values[n / 3][n % 3] += steps[n % 3] * pixels;
 }
 
-vt_inline void emit(struct scan *scan, int column, int row, uint32_t columns, uint64_t mask)
-{
-	*scan->out = (struct vt_fragment_block){
-		.mask = mask,
-		.triangle = scan->triangle,
-		.column = (uint8_t)column,
-		.row = (uint8_t)row,
-		.index = (uint16_t)(row * columns + column),
-	};
-	scan->out += mask != 0;
-}
-
-/* @values are the edge functions in the upper half of a block. */
-vt_inline uint64_t block_coverage(const struct edge edges[3], const vuint values[3],
+/* The samples of the whole block that are inside. */
+vt_inline uint64_t block_coverage(const struct scan *scan, struct half_block block,
 				  unsigned int samples)
 {
 	uint64_t outside = 0;
 
+#pragma GCC unroll 2
+	for (unsigned int half = 0; half < 2; half++) {
 #pragma GCC unroll 4
-	for (unsigned int s = 0; s < samples; s++) {
-		vuint upper = { 0 }, lower = { 0 };
+		for (unsigned int s = 0; s < samples; s++)
+			outside |=
+				(uint64_t)vint_bits((vint)(block.values[s][0] | block.values[s][1] |
+							   block.values[s][2]))
+				<< (VT_BLOCK_PIXELS * s + VT_LANES * half);
+		move_half_block(&block, scan->step_y, 2, samples);
+	}
+	return scan->allowed & ~outside;
+}
 
-#pragma GCC unroll 3
-		for (unsigned int i = 0; i < 3; i++) {
-			vuint value = values[i] + (uint32_t)edges[i].sample_offset[s];
+/* The second word of a struct vt_fragment_block, which is linear in the column and the row. */
+vt_inline uint64_t place_of(const struct scan *scan, uint64_t column, uint64_t row)
+{
+	return (column | row << 8 | (row * scan->tile_columns + column) << 16) << 32;
+}
 
-			upper |= value;
-			lower |= value + (uint32_t)(2 * edges[i].b);
+vt_inline void emit(struct scan *scan, uint64_t place, uint64_t mask)
+{
+	_Static_assert(offsetof(struct vt_fragment_block, column) == 12 &&
+		       offsetof(struct vt_fragment_block, index) == 14);
+	place += scan->triangle;
+	scan->out->mask = mask;
+	memcpy(&scan->out->triangle, &place, sizeof(place));
+	scan->out += mask != 0;
+}
+
+/*
+ * Scans @range, which is at most REACH each way and has the edge functions @corner. The loops
+ * run over @columns and @rows, which may be more: constants save the mispredicted exits.
+ */
+vt_inline void scan_blocks(struct scan *scan, struct block_range range, vedge corner, int columns,
+			   int rows, unsigned int samples)
+{
+	struct half_block first = first_half_block(scan, corner, samples);
+	uint64_t place = place_of(scan, range.column, range.row);
+
+	for (int row = 0; row < rows; row++) {
+		struct half_block block = first;
+
+		for (int column = 0; column < columns; column++) {
+			uint64_t wanted = -(uint64_t)((column < range.columns) &
+						      (row < range.rows));
+
+			emit(scan, place + column * place_of(scan, 1, 0),
+			     block_coverage(scan, block, samples) & wanted);
+			move_half_block(&block, scan->step_x, VT_BLOCK_SIZE, samples);
 		}
-		outside |= (uint64_t)(vint_bits((vint)upper) | vint_bits((vint)lower) << 8)
-			   << VT_BLOCK_PIXELS * s;
-	}
-	return ~outside;
-}
-
-/* @range is at most REACH each way. */
-vt_inline void scan_blocks(struct scan *scan, struct block_range range, unsigned int samples)
-{
-	const vint lane_x = { 0, 1, 0, 1, 2, 3, 2, 3 }, lane_y = { 0, 0, 1, 1, 0, 0, 1, 1 };
-	const struct edge *edges = scan->edges;
-	uint64_t allowed = scan->raster->allowed_samples;
-	uint32_t columns = scan->raster->tile.columns;
-	vuint row_values[3];
-
-#pragma GCC unroll 3
-	for (unsigned int i = 0; i < 3; i++) {
-		int64_t c = edges[i].c +
-			    (int64_t)edges[i].a * VT_BLOCK_SIZE *
-				    (range.column - scan->range.column) +
-			    (int64_t)edges[i].b * VT_BLOCK_SIZE * (range.row - scan->range.row);
-
-		row_values[i] = (vuint)((int32_t)CLAMP(c, -EDGE_LIMIT, EDGE_LIMIT) +
-					edges[i].a * lane_x + (edges[i].b & -lane_y));
-	}
-
-	for (int row = range.row; row < range.row + range.rows; row++) {
-		vuint values[3] = { row_values[0], row_values[1], row_values[2] };
-
-		for (int column = range.column; column < range.column + range.columns; column++) {
-			emit(scan, column, row, columns,
-			     block_coverage(edges, values, samples) & allowed);
-#pragma GCC unroll 3
-			for (unsigned int i = 0; i < 3; i++)
-				values[i] += (uint32_t)(VT_BLOCK_SIZE * edges[i].a);
-		}
-#pragma GCC unroll 3
-		for (unsigned int i = 0; i < 3; i++)
-			row_values[i] += (uint32_t)(VT_BLOCK_SIZE * edges[i].b);
+		move_half_block(&first, scan->step_y, VT_BLOCK_SIZE, samples);
+		place += place_of(scan, 0, 1);
 	}
 }
 
-/* Bounds on the edge function over @width by @height pixels from the first, for any sample. */
-vt_inline int64_t greatest_value(const struct edge *edge, int64_t width, int64_t height)
-{
-	return edge->c + MAX(edge->a * width, -edge->a) + MAX(edge->b * height, -edge->b);
-}
+#define BLOCK_SUBPIXELS (VT_BLOCK_SIZE * VT_SUBPIXELS)
 
-vt_inline int64_t least_value(const struct edge *edge, int64_t width, int64_t height)
+/* The greatest value of each edge function over blocks from the first, with @pick as vedge_max. */
+vt_inline vedge extreme(const struct scan *scan, vedge (*pick)(vedge, vedge), int columns, int rows)
 {
-	return edge->c + MIN(edge->a * width, -edge->a) + MIN(edge->b * height, -edge->b);
+	const vedge zero = { 0 };
+
+	return scan->c + pick(scan->a, zero) * (double)(columns * BLOCK_SUBPIXELS) +
+	       pick(scan->b, zero) * (double)(rows * BLOCK_SUBPIXELS);
 }
 
 /* Scans in each row only the blocks that the sloping edges may let in. */
 vt_inline void scan_spans(struct scan *scan, unsigned int samples)
 {
 	const struct block_range range = scan->range;
-	double crossing[3], slope[3]; /* in blocks */
-
-	for (unsigned int i = 0; i < 3; i++) {
-		const struct edge *edge = &scan->edges[i];
-		double scale = edge->a ? -1.0 / edge->a : 0;
-
-		crossing[i] = (double)greatest_value(edge, VT_BLOCK_SIZE, VT_BLOCK_SIZE) * scale /
-			      VT_BLOCK_SIZE;
-		slope[i] = edge->b * scale;
-	}
+	const vedge zero = { 0 };
+	/* No sample lies on a block's outline, and that slack is far more than the rounding. */
+	vedge crossing = extreme(scan, vedge_max, 1, 1) / (scan->a * -BLOCK_SUBPIXELS);
+	vedge slope = -scan->b / scan->a;
+	vint left = (vint)(scan->a > 0), right = (vint)(scan->a < 0);
 
 	for (int row = 0; row < range.rows; row++) {
-		double first = 0, last = range.columns - 1;
+		vint at = (vint)(crossing + slope * (double)row);
+		vedge firsts = (vedge)(at & left);
+		vedge lasts = (vedge)vint_select(right, at, (vint)(zero + INFINITY));
+		double first = MAX(MAX(firsts[0], firsts[1]), MAX(firsts[2], 0.0));
+		double last = MIN(MIN(lasts[0], lasts[1]), MIN(lasts[2], range.columns - 1.0));
 
-		/* The bound has a pixel's slack, which is far more than the rounding here. */
-#pragma GCC unroll 3
-		for (unsigned int i = 0; i < 3; i++) {
-			double at = crossing[i] + slope[i] * row;
-
-			if (scan->edges[i].a > 0)
-				first = MAX(first, at);
-			else if (scan->edges[i].a < 0)
-				last = MIN(last, at);
-		}
 		if (first > last)
 			continue;
-		for (int column = (int)ceil(first); column <= (int)last; column += REACH)
-			scan_blocks(scan,
-				    (struct block_range){ range.column + column, range.row + row,
-							  MIN((int)last + 1 - column, REACH), 1 },
-				    samples);
+		for (int column = (int)ceil(first); column <= (int)last; column += REACH) {
+			struct block_range span = { range.column + column, range.row + row,
+						    MIN((int)last + 1 - column, REACH), 1 };
+
+			scan_blocks(scan, span,
+				    scan->c + scan->a * (double)(column * BLOCK_SUBPIXELS) +
+					    scan->b * (double)(row * BLOCK_SUBPIXELS),
+				    span.columns, 1, samples);
+		}
 	}
 }
 
 vt_inline void scan_large(struct scan *scan, unsigned int samples)
 {
 	const struct block_range range = scan->range;
-	int width = range.columns * VT_BLOCK_SIZE, height = range.rows * VT_BLOCK_SIZE;
-	uint64_t allowed = scan->raster->allowed_samples;
-	uint32_t columns = scan->raster->tile.columns;
-	bool inside = true;
 
-	for (unsigned int i = 0; i < 3; i++) {
-		if (greatest_value(&scan->edges[i], width, height) < 0)
-			return;
-		inside &= least_value(&scan->edges[i], width, height) > 0;
-	}
-	if (!inside) {
+	if (vint_bits((vint)(extreme(scan, vedge_max, range.columns, range.rows) < 0)))
+		return;
+	if (vint_bits((vint)(extreme(scan, vedge_min, range.columns, range.rows) < 0))) {
 		scan_spans(scan, samples);
 		return;
 	}
-	for (int row = range.row; row < range.row + range.rows; row++)
-		for (int column = range.column; column < range.column + range.columns; column++)
-			emit(scan, column, row, columns, allowed);
+	for (int row = range.row; row < range.row + range.rows; row++) {
+		uint64_t place = place_of(scan, range.column, row);
+
+		for (int column = 0; column < range.columns; column++)
+			emit(scan, place + column * place_of(scan, 1, 0), scan->allowed);
+	}
+}
+
+/* The samples of a block that lie within @box. */
+static uint64_t box_mask(const struct vt_raster *raster, struct vt_box box, int column, int row)
+{
+	static const uint16_t left_of[] = { 0, 0x0505, 0x0f0f, 0x5f5f, 0xffff };
+	static const uint16_t above[] = { 0, 0x0033, 0x00ff, 0x33ff, 0xffff };
+	int x = raster->area.x0 + column * VT_BLOCK_SIZE, y = raster->area.y0 + row * VT_BLOCK_SIZE;
+
+	return vt_each_sample(left_of[MIN(box.x1 - x, 4)] & ~left_of[MAX(box.x0 - x, 0)] &
+			      above[MIN(box.y1 - y, 4)] & ~above[MAX(box.y0 - y, 0)]);
 }
 
 /* Cuts the blocks from @first to @end down to @box, and returns their new end. */
-static struct vt_fragment_block *scissor(const struct vt_raster *raster, const struct vt_box *box,
+static struct vt_fragment_block *scissor(const struct vt_raster *raster, struct vt_box box,
 					 struct vt_fragment_block *first,
 					 const struct vt_fragment_block *end)
 {
@@ -231,39 +274,38 @@ static struct vt_fragment_block *scissor(const struct vt_raster *raster, const s
 	return first;
 }
 
-vt_inline void cover(struct vt_raster *raster, uint32_t offset, const struct vt_box *box,
-		     unsigned int samples)
+vt_inline uint32_t cover(const struct vt_raster *raster, uint32_t offset, unsigned int samples)
 {
 	const struct vt_triangle *triangle = vt_triangle_at(raster->pass->arena, offset);
-	bool bottom = raster->draw->pipeline->raster.flags & VTILE_RASTER_BOTTOM_EDGE;
 	struct vt_fragment_block *first = raster->pending + raster->pending_count;
-	int x = box->x0 & -VT_BLOCK_SIZE, y = box->y0 & -VT_BLOCK_SIZE;
-	struct scan scan = {
-		.edges = { make_edge(triangle, 0, 1, x, y, bottom, samples),
-			   make_edge(triangle, 1, 2, x, y, bottom, samples),
-			   make_edge(triangle, 2, 0, x, y, bottom, samples) },
-		.range = { (x - raster->area.x0) >> 2, (y - raster->area.y0) >> 2,
-			   (box->x1 - x + 3) >> 2, (box->y1 - y + 3) >> 2 },
-		.out = first,
-		.raster = raster,
-		.triangle = offset,
-	};
+	struct vt_box box = triangle->box, area = raster->area;
+	int x = MAX(box.x0 & -VT_BLOCK_SIZE, area.x0), y = MAX(box.y0 & -VT_BLOCK_SIZE, area.y0);
+	struct block_range range = { (x - area.x0) >> 2, (y - area.y0) >> 2,
+				     (MIN(box.x1, area.x1) - x + 3) >> 2,
+				     (MIN(box.y1, area.y1) - y + 3) >> 2 };
+	struct scan scan;
 
-	if (scan.range.columns <= NARROW && scan.range.rows <= REACH)
-		scan_blocks(&scan, scan.range, samples);
+	scan.range = range;
+	scan.out = first;
+	scan.allowed = raster->allowed_samples;
+	scan.triangle = offset;
+	scan.tile_columns = raster->tile.columns;
+	set_edges(&scan, triangle, x, y, raster->bottom_edge);
+
+	if (samples == 1 && (range.columns <= 2) & (range.rows <= 2))
+		scan_blocks(&scan, range, scan.c, 2, 2, samples);
+	else if ((range.columns <= NARROW) & (range.rows <= REACH))
+		scan_blocks(&scan, range, scan.c, samples == 1 ? NARROW : range.columns, range.rows,
+			    samples);
 	else
 		scan_large(&scan, samples);
 	if (raster->scissored)
 		scan.out = scissor(raster, box, first, scan.out);
-
-	raster->pending_count += (uint32_t)(scan.out - first);
-	raster->covered_count += (uint32_t)(scan.out - first);
+	return (uint32_t)(scan.out - first);
 }
 
-void VT_SIMD(vt_cover_triangle)(struct vt_raster *raster, uint32_t offset, const struct vt_box *box)
+uint32_t VT_SIMD(vt_cover_triangle)(const struct vt_raster *raster, uint32_t offset)
 {
-	if (raster->pass->samples == 1)
-		cover(raster, offset, box, 1);
-	else
-		cover(raster, offset, box, VTILE_MAX_SAMPLES);
+	return raster->pass->samples == 1 ? cover(raster, offset, 1) :
+					    cover(raster, offset, VTILE_MAX_SAMPLES);
 }

@@ -40,12 +40,13 @@ struct vt_raster {
 	struct vt_tile tile;
 	struct vt_box area;
 	uint32_t loaded; /* a bit for each attachment whose blocks hold pixels */
-	float column_x[VT_MAX_TILE_COLUMNS], row_y[VT_MAX_TILE_COLUMNS]; /* of each block */
+	/* The centres of the upper eight pixels in each column and row of blocks. */
+	vfloat column_x[VT_MAX_TILE_COLUMNS], row_y[VT_MAX_TILE_COLUMNS];
 
 	/* The draw that @pending belongs to, and the samples that it may cover. */
 	const struct vt_draw *draw;
 	uint64_t allowed_samples;
-	bool scissored;
+	bool scissored, bottom_edge;
 
 	struct vt_fragment_block *pending, *fragments;
 	struct vt_block_test *tests; /* one for each pending block */
@@ -78,9 +79,8 @@ VT_SIMD_DECLARE(void, vt_raster_tile, struct vt_raster *raster, const struct vt_
 
 /* The stages call each other within one build. */
 
-/* Appends the blocks that a triangle covers within @box to @pending. */
-VT_SIMD_DECLARE(void, vt_cover_triangle, struct vt_raster *raster, uint32_t offset,
-		const struct vt_box *box);
+/* Writes the blocks that a triangle covers after those in @pending, and returns their number. */
+VT_SIMD_DECLARE(uint32_t, vt_cover_triangle, const struct vt_raster *raster, uint32_t offset);
 
 /* Empties @pending. */
 VT_SIMD_DECLARE(void, vt_test_pending, struct vt_raster *raster);

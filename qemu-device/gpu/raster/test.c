@@ -13,7 +13,7 @@ struct comparison {
 /* What a loop over blocks is compiled for. */
 struct variant {
 	unsigned int samples;
-	bool general; /* otherwise there is just a depth test, of the triangle's plane */
+	bool general; /* otherwise there is just LESS or LEQUAL, of the triangle's plane */
 	bool record;
 };
 
@@ -93,11 +93,9 @@ vt_inline vint test_stencil(const struct tester *tester, const struct vtile_sten
 vt_inline void plane_depth(const struct vt_raster *raster, const struct vt_triangle *triangle,
 			   const struct vt_fragment_block *block, vfloat depth[2])
 {
-	const vfloat centre_x = { 0.5f, 1.5f, 0.5f, 1.5f, 2.5f, 3.5f, 2.5f, 3.5f };
-	const vfloat centre_y = { 0.5f, 0.5f, 1.5f, 1.5f, 0.5f, 0.5f, 1.5f, 1.5f };
 	/* These distances are exact, so the result does not depend on the tile. */
-	vfloat dx = centre_x + raster->column_x[block->column] - triangle->origin_x;
-	vfloat dy = centre_y + raster->row_y[block->row] - triangle->origin_y;
+	vfloat dx = raster->column_x[block->column] - triangle->origin_x;
+	vfloat dy = raster->row_y[block->row] - triangle->origin_y;
 	vfloat across = triangle->z + triangle->dz_dx * dx;
 
 	depth[0] = across + triangle->dz_dy * dy;
@@ -131,7 +129,9 @@ vt_inline uint64_t test_block(const struct tester *tester, const struct vt_fragm
 #pragma GCC unroll 8
 	for (unsigned int part = 0; part < 2 * variant.samples; part++) {
 		size_t at = first + (size_t)part * VT_LANES;
-		vint pass = vint_from_bits((uint8_t)(mask >> part * VT_LANES));
+		/* One broadcast serves four parts. */
+		vint lane_bits = (vint)((vuint)VT_LANE_BITS << part % 4 * VT_LANES);
+		vint pass = (vint_splat((int32_t)(mask >> part / 4 * 32)) & lane_bits) == lane_bits;
 		vint depth_passed = vint_splat(-1), stored = { 0 };
 		vfloat depth = centres[part % 2];
 
@@ -140,7 +140,10 @@ vt_inline uint64_t test_block(const struct tester *tester, const struct vt_fragm
 		depth = vfloat_min(vfloat_max(depth, vfloat_splat(0)), vfloat_splat(1));
 		if (has_depth) {
 			stored = vint_load(tester->depth + at);
-			depth_passed = compare(&tester->depth_compare, (vint)depth, stored);
+			depth_passed = variant.general ?
+					       compare(&tester->depth_compare, (vint)depth,
+						       stored) :
+					       (vint)depth + tester->depth_compare.equal < stored;
 		}
 		if (variant.general && tester->stencil)
 			pass &= test_stencil(tester, &tester->state->stencil[triangle->draw >> 31],
@@ -224,7 +227,8 @@ static void commit_blocks(struct vt_raster *raster, const struct vt_fragment_blo
 {
 	struct tester tester = make_tester(raster, true);
 	struct vt_record *record = raster->worker->record;
-	bool general = !tester.depth || tester.stencil || shader_depth;
+	bool general = !tester.depth || tester.stencil || shader_depth ||
+		       (tester.state->depth_compare | VTILE_COMPARE_EQUAL) != VTILE_COMPARE_LEQUAL;
 	bool single = raster->pass->samples == 1;
 	struct vt_fragment_block *end;
 

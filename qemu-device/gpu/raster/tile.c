@@ -10,6 +10,8 @@
 static void begin_tile(struct vt_raster *raster, uint32_t column, uint32_t row)
 {
 	const struct vt_pass *pass = raster->pass;
+	const vfloat centre_x = { 0.5f, 1.5f, 0.5f, 1.5f, 2.5f, 3.5f, 2.5f, 3.5f };
+	const vfloat centre_y = { 0.5f, 0.5f, 1.5f, 1.5f, 0.5f, 0.5f, 1.5f, 1.5f };
 	struct vt_tile *tile = &raster->tile;
 	uint32_t x = column * pass->tile_width, y = row * pass->tile_height;
 	uint32_t width = MIN(pass->tile_width, pass->width - x);
@@ -20,9 +22,9 @@ static void begin_tile(struct vt_raster *raster, uint32_t column, uint32_t row)
 	tile->columns = DIV_ROUND_UP(width, VT_BLOCK_SIZE);
 	tile->rows = DIV_ROUND_UP(height, VT_BLOCK_SIZE);
 	for (uint32_t i = 0; i < tile->columns; i++)
-		raster->column_x[i] = (float)(int)(x + i * VT_BLOCK_SIZE);
+		raster->column_x[i] = centre_x + (float)(int)(x + i * VT_BLOCK_SIZE);
 	for (uint32_t i = 0; i < tile->rows; i++)
-		raster->row_y[i] = (float)(int)(y + i * VT_BLOCK_SIZE);
+		raster->row_y[i] = centre_y + (float)(int)(y + i * VT_BLOCK_SIZE);
 
 	raster->area = (struct vt_box){ (int16_t)x, (int16_t)y, (int16_t)(x + width),
 					(int16_t)(y + height) };
@@ -47,6 +49,7 @@ static void begin_draw(struct vt_raster *raster, const struct vt_draw *draw)
 	raster->allowed_samples = raster->all_samples;
 	for_each_bit(sample, pipeline->raster.samples_off)
 		raster->allowed_samples &= ~((uint64_t)UINT16_MAX << VT_BLOCK_PIXELS * sample);
+	raster->bottom_edge = pipeline->raster.flags & VTILE_RASTER_BOTTOM_EDGE;
 	raster->scissored = scissor.x0 > raster->area.x0 || scissor.y0 > raster->area.y0 ||
 			    scissor.x1 < (int)(tile->x + tile->columns * VT_BLOCK_SIZE) ||
 			    scissor.y1 < (int)(tile->y + tile->rows * VT_BLOCK_SIZE);
@@ -62,20 +65,20 @@ static void draw_triangles(struct vt_raster *raster, const uint32_t *offsets, ui
 		const uint8_t *later = pass->arena +
 				       offsets[MIN(i + PREFETCH_TRIANGLES, count - 1)];
 		const struct vt_draw *draw = &pass->draws[triangle->draw & ~VT_TRIANGLE_BACK];
-		struct vt_box box = triangle->box;
+		uint32_t blocks;
 
 		__builtin_prefetch(later);
 		__builtin_prefetch(later + sizeof(*triangle) / 2);
 		__builtin_prefetch(later + sizeof(*triangle) - 1);
-		if (!vt_boxes_overlap(box, area))
+		if (!vt_boxes_overlap(triangle->box, area))
 			continue;
 		if (draw != raster->draw)
 			begin_draw(raster, draw);
 
-		box = (struct vt_box){ MAX(box.x0, area.x0), MAX(box.y0, area.y0),
-				       MIN(box.x1, area.x1), MIN(box.y1, area.y1) };
+		blocks = VT_SIMD(vt_cover_triangle)(raster, offsets[i]);
+		raster->pending_count += blocks;
+		raster->covered_count += blocks;
 		raster->triangles_seen++;
-		VT_SIMD(vt_cover_triangle)(raster, offsets[i], &box);
 
 		if (unlikely(raster->covered_count >= raster->fragment_limit)) {
 			VT_SIMD(vt_test_pending)(raster);
