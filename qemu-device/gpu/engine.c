@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "gpu/commands/decoder.h"
 #include "gpu/util.h"
@@ -59,6 +60,11 @@ struct vt_engine *vt_engine_create(const struct vt_settings *settings, const cha
 
 	if (!vt_settings_check(settings, error))
 		return NULL;
+	if (access(compiler, X_OK)) {
+		snprintf(error, VT_ERROR_SIZE, "cannot run the shader compiler '%.160s': %m",
+			 compiler);
+		return NULL;
+	}
 	snprintf(error, VT_ERROR_SIZE, "not enough memory or threads for the GPU");
 	engine = aligned_alloc(_Alignof(struct vt_engine), sizeof(*engine));
 	if (!engine)

@@ -28,7 +28,7 @@ struct vt_job {
 struct vt_job_result {
 	enum vtile_fault fault;
 	uint32_t fault_address;
-	const char *cause; /* a static string, for logs */
+	const char *cause; /* for logs; it lasts until the next job */
 	uint64_t counters[VTILE_MAX_COUNTER_SLOTS]; /* the job's own; the driver's are zero */
 };
 

@@ -72,6 +72,8 @@ bool vt_decoder_kernel(struct vt_decoder *decoder, const struct vt_shader *shade
 	vt_control_leave(units->control);
 	fault = vt_shader_cache_kernel(units->shaders, shader, key, kernel);
 	vt_control_enter(units->control);
+	if (fault == VTILE_FAULT_COMPILER)
+		return vt_decoder_fail(decoder, fault, vt_shader_cache_cause(units->shaders));
 	return !fault || vt_decoder_fail(decoder, fault, NULL);
 }
 

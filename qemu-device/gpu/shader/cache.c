@@ -196,6 +196,11 @@ enum vtile_fault vt_shader_cache_kernel(struct vt_shader_cache *cache,
 	return VTILE_FAULT_NONE;
 }
 
+const char *vt_shader_cache_cause(const struct vt_shader_cache *cache)
+{
+	return cache->compiler.cause;
+}
+
 void vt_shader_cache_trim(struct vt_shader_cache *cache)
 {
 	while (cache->bytes > VT_SHADER_CACHE_KEPT && !TAILQ_EMPTY(&cache->by_use)) {

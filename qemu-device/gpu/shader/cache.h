@@ -33,6 +33,9 @@ enum vtile_fault vt_shader_cache_kernel(struct vt_shader_cache *cache,
 					const struct vt_shader *shader,
 					const struct vt_kernel_key *key, union vt_kernel *kernel);
 
+/* Why that last gave VTILE_FAULT_COMPILER. The text lasts until it is called again. */
+const char *vt_shader_cache_cause(const struct vt_shader_cache *cache);
+
 /* Called between jobs. Shaders and kernels stay valid until then, when old ones may be dropped. */
 void vt_shader_cache_trim(struct vt_shader_cache *cache);
 

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: MIT
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -18,14 +19,14 @@
 #define MAX_SECONDS 60
 #define POLL_MILLISECONDS 10
 
-/* The compiler gets its socket and nothing else: no descriptor, signal state or environment. */
+/* The compiler inherits no descriptor, signal state or environment. Returns an errno. */
 static int spawn(struct vt_compiler *compiler, int socket)
 {
 	char *arguments[] = { compiler->path, NULL }, *environment[] = { NULL };
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
 	sigset_t none, all;
-	int failed;
+	int error = ENOMEM;
 
 	sigemptyset(&none);
 	sigfillset(&all);
@@ -36,43 +37,78 @@ static int spawn(struct vt_compiler *compiler, int socket)
 	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
 						      POSIX_SPAWN_SETPGROUP);
 	posix_spawn_file_actions_init(&actions);
-	failed = posix_spawn_file_actions_adddup2(&actions, socket, STDIN_FILENO) ||
-		 posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY,
-						  0) ||
-		 posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO) ||
-		 posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1) ||
-		 posix_spawn(&compiler->pid, compiler->path, &actions, &attributes, arguments,
-			     environment);
+	if (!posix_spawn_file_actions_adddup2(&actions, socket, STDIN_FILENO) &&
+	    !posix_spawn_file_actions_adddup2(&actions, compiler->messages, STDERR_FILENO) &&
+	    !posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO) &&
+	    !posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1))
+		error = posix_spawn(&compiler->pid, compiler->path, &actions, &attributes,
+				    arguments, environment);
 	posix_spawn_file_actions_destroy(&actions);
 	posix_spawnattr_destroy(&attributes);
-	return failed;
+	return error;
+}
+
+/* Returns an errno. */
+static int connect_and_spawn(struct vt_compiler *compiler)
+{
+	int sockets[2], error;
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets))
+		return errno;
+	compiler->socket = sockets[0];
+	error = spawn(compiler, sockets[1]);
+	if (error)
+		close(sockets[0]);
+	close(sockets[1]);
+	return error;
 }
 
 static bool start(struct vt_compiler *compiler)
 {
-	int sockets[2];
+	int error;
 
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets))
-		return false;
-	compiler->socket = sockets[0];
-	if (spawn(compiler, sockets[1])) {
-		compiler->pid = 0;
-		close(sockets[0]);
+	compiler->messages = memfd_create("vtile-compiler-messages", MFD_CLOEXEC);
+	error = compiler->messages < 0 ? errno : connect_and_spawn(compiler);
+	if (!error)
+		return true;
+
+	snprintf(compiler->cause, sizeof(compiler->cause), "cannot start %s: %s", compiler->path,
+		 strerror(error));
+	if (compiler->messages >= 0)
+		close(compiler->messages);
+	compiler->pid = 0;
+	return false;
+}
+
+/* Its own first line says most, and failing that, how it ended. */
+static void find_cause(struct vt_compiler *compiler, int status)
+{
+	char *cause = compiler->cause;
+	ssize_t size = pread(compiler->messages, cause, sizeof(compiler->cause) - 1, 0);
+
+	if (size > 0) {
+		cause[size] = '\0';
+		cause[strcspn(cause, "\n")] = '\0';
+	} else {
+		snprintf(cause, sizeof(compiler->cause), "the shader compiler gave no answer: %s",
+			 WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it exited");
 	}
-	close(sockets[1]);
-	return compiler->pid;
 }
 
 void vt_compiler_stop(struct vt_compiler *compiler)
 {
+	int status = 0;
+
 	if (!compiler->pid)
 		return;
 	/* If the program reaps children itself, the pid may no longer be ours to kill. */
-	if (waitpid(compiler->pid, NULL, WNOHANG) == 0) {
+	if (waitpid(compiler->pid, &status, WNOHANG) == 0) {
 		kill(compiler->pid, SIGKILL);
-		TEMP_FAILURE_RETRY(waitpid(compiler->pid, NULL, 0));
+		TEMP_FAILURE_RETRY(waitpid(compiler->pid, &status, 0));
 	}
+	find_cause(compiler, status);
 	close(compiler->socket);
+	close(compiler->messages);
 	compiler->pid = 0;
 }
 

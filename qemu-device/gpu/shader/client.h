@@ -13,6 +13,8 @@ struct vt_compiler {
 	_Atomic uint32_t *fault, *progress;
 	pid_t pid; /* 0 while it is not running */
 	int socket;
+	int messages; /* a file with its standard error */
+	char cause[160]; /* of the last VTILE_FAULT_COMPILER */
 };
 
 /* A mapping that can be executed and not written. */

@@ -251,6 +251,25 @@ TEST_F(commands, a_store_needs_a_writable_buffer)
 	}
 }
 
+TEST(a_missing_or_broken_compiler_is_named)
+{
+	char error[VT_ERROR_SIZE];
+	struct rig *rig;
+
+	setenv("SHADER_COMPILER", "/bin/true", true);
+	rig = rig_create("");
+	EXPECT_EQ(NULL, vt_engine_create(&rig->settings, "/nonexistent", error));
+	EXPECT_STREQ("cannot run the shader compiler '/nonexistent': No such file or directory",
+		     error);
+
+	EMIT(rig, begin_pass, 4, 4, 1,
+	     .color = { { rig_surface(rig, VTILE_FORMAT_R8_UNORM, 4, 4, 1),
+			  .load = VTILE_LOAD_CLEAR } });
+	EXPECT_EQ(VTILE_FAULT_COMPILER, rig_run(rig));
+	EXPECT_STREQ("the shader compiler gave no answer: it exited", rig->result.cause);
+	rig_destroy(rig);
+}
+
 /* The sanitizers and the unmapped window catch what the checks miss. */
 TEST_F_TIMEOUT(commands, damaged_jobs_do_no_harm, 600)
 {

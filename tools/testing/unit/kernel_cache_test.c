@@ -210,12 +210,17 @@ TEST_F(cache, the_compiler_dies_with_the_thread_that_started_it)
 TEST_F(cache, a_missing_or_wrong_compiler_is_a_fault)
 {
 	static const char *const paths[] = { "/nonexistent", "/bin/true" };
+	static const char *const causes[] = {
+		"cannot start /nonexistent: No such file or directory",
+		"the shader compiler gave no answer: it exited",
+	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
 		struct vt_shader_cache *cache = vt_shader_cache_create(paths[i], false, &lab.fault,
 								       &lab.progress);
 
 		EXPECT_EQ(VTILE_FAULT_COMPILER, compile(cache, lab_assemble(".vertex")));
+		EXPECT_STREQ(causes[i], vt_shader_cache_cause(cache));
 		EXPECT_EQ(0, compiler_pid());
 		vt_shader_cache_destroy(cache);
 	}
@@ -243,6 +248,8 @@ TEST_F_TIMEOUT(cache, a_kernel_that_needs_too_much_stack_is_refused, 120)
 				       VTILE_OP_MOV, VTILE_MODE_OUTPUT, VTILE_OUT_POSITION, {} });
 	shader.code = vtile_encoder_finish(&encoder, &shader.size, &error);
 	EXPECT_EQ(VTILE_FAULT_COMPILER, compile(lab.caches[lab.builds - 1], shader));
+	EXPECT_NE(NULL,
+		  strstr(vt_shader_cache_cause(lab.caches[lab.builds - 1]), "stack frame size"));
 	EXPECT_TRUE(compiler_works());
 	free(shader.code);
 }
