@@ -2,7 +2,7 @@
 
 /*
  * Usage: random_jobs SEED SETTINGS. Runs jobs with what the scenes lack: fills, copies and
- * stores into targets, loaded targets, and every texel size and layout.
+ * stores into targets, loaded targets, and every texel size and layout. Prints their counters.
  */
 
 #include <stdio.h>
@@ -143,6 +143,8 @@ int main(int argc, char **argv)
 			fprintf(stderr, "job %d: %s\n", job, rig->result.cause);
 			return 1;
 		}
+		for (int slot = 0; slot < VTILE_MAX_COUNTER_SLOTS; slot++)
+			printf("%lu\n", rig->result.counters[slot]);
 	}
 	rig_destroy(rig);
 	return 0;

@@ -4,11 +4,15 @@
 
 . "$(dirname "$0")/common.sh"
 
-# check SETTINGS PARAMETERS ARGUMENT...: also check that the trace has the user's counters.
+# check SETTINGS PARAMETERS ARGUMENT...: also check that the trace has the user's counters, and
+# that the short cuts which the model takes without a trace change none.
 check() {
 	echo "$*"
+	render host "$@"
+	jq .counters result.json >untraced.json
 	render host "$1${1:+,}trace=trace" "${@:2}"
 	"$REFERENCE" <trace >>exercised
+	jq .counters result.json | diff untraced.json -
 	expect_equal "$(jq .counters.cycles result.json)" \
 		"$(awk '$1 == "counter" && $2 == "cycles" { sum += $3 } END { print sum }' trace)"
 }
@@ -35,7 +39,8 @@ test_random_jobs_exercise_every_counter() {
 	for job in $(seq 24); do
 		pick_settings
 		echo "$job $settings"
-		"$RANDOM_JOBS" "$job" "$settings,trace=trace"
+		"$RANDOM_JOBS" "$job" "$settings,trace=trace" >traced
+		"$RANDOM_JOBS" "$job" "$settings" | cmp traced -
 		"$REFERENCE" <trace >>exercised
 	done
 	awk '$1 == "counter" && $2 !~ /\./ { print $2 }' trace | sort -u >kept
@@ -44,7 +49,7 @@ test_random_jobs_exercise_every_counter() {
 
 test_a_wrong_trace_is_caught() {
 	local edit
-	"$RANDOM_JOBS" 1 trace=trace
+	"$RANDOM_JOBS" 1 trace=trace >traced
 	"$REFERENCE" <trace >exercised
 	for edit in '0,/^block.*hit$/s/hit$/miss/' '0,/^target/{/^target/d}' '0,/^assign/s/^assign 0/assign 1/' \
 		's/^set dram-latency .*/set dram-latency 121/' 's/^set texel-ways .*/set texel-ways 1/' \
