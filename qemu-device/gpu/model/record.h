@@ -32,7 +32,7 @@ struct vt_kernel_log {
 /* A batch of one draw's primitives, whose distinct vertices are shaded once each. */
 struct vt_batch_log {
 	const struct vt_draw *draw;
-	uint32_t first_index, index_count; /* positions read, modulo the draw's count */
+	uint32_t first_index, index_count; /* positions read, running on into later instances */
 	uint32_t primitives;
 	const uint32_t *ids, *instances; /* of the vertices */
 	uint32_t vertices;

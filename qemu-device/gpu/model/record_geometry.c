@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Turns a batch of primitives into a step: its reads, and the primitive blocks that it writes. */
+#include "gpu/geometry/batch.h"
 #include "gpu/model/work.h"
 
 #define BLOCK_TRIANGLES 16
@@ -45,11 +46,10 @@ static void read_index_run(struct vt_record *record, const struct vtile_packet_d
 static void read_indices(struct vt_record *record, const struct vt_batch_log *batch)
 {
 	const struct vtile_packet_draw *draw = &batch->draw->packet;
-	uint32_t first = batch->first_index % draw->count;
-	uint32_t count = MIN(batch->index_count, draw->count);
-	uint32_t before_end = MIN(count, draw->count - first);
+	uint32_t positions = vt_draw_positions(draw), count = MIN(batch->index_count, positions);
+	uint32_t before_end = MIN(count, positions - batch->first_index);
 
-	read_index_run(record, draw, first, before_end);
+	read_index_run(record, draw, batch->first_index, before_end);
 	read_index_run(record, draw, 0, count - before_end);
 }
 

@@ -102,4 +102,16 @@ TEST(a_sample_whose_result_is_dead_still_reads_its_texels)
 	EXPECT_EQ(4 * LINE, COUNT(lab, dram_texture_bytes));
 }
 
+TEST(indices_that_complete_no_triangle_are_not_read)
+{
+	LAB(lab, "");
+
+	lab_pass(lab, 4, 4, 1);
+	lab_begin(lab);
+	EMIT(lab->rig, draw, .index_size = 4, .count = 48 + 2, .instances = 2,
+	     .indices = rig_alloc(lab->rig, NULL, 4 * LINE));
+	lab_end(lab);
+	EXPECT_EQ(3 * LINE, COUNT(lab, dram_index_bytes));
+}
+
 TEST_HARNESS_MAIN
