@@ -112,7 +112,8 @@ struct vt_context *vt_context_create(struct vt_engine *engine)
 
 	if (!context || !engine->units.settings->model)
 		return context;
-	context->model = vt_model_create(engine->units.settings, engine->trace, engine->avx2);
+	context->model = vt_model_create(engine->units.settings, engine->trace, engine->avx2,
+					 &engine->control);
 	if (!context->model) {
 		free(context);
 		return NULL;

@@ -99,6 +99,8 @@ static void run_phase(struct vt_renderer *renderer, enum vt_playback_phase phase
 		vt_playback_begin(renderer->playback, renderer->model, phase, items);
 	vt_workers_run(renderer->workers, phase == VT_PLAY_GEOMETRY ? run_chunk : run_tile,
 		       renderer, items);
+	if (renderer->model)
+		vt_playback_end(renderer->playback);
 }
 
 static void run_wave(struct vt_renderer *renderer, struct vt_batch *next)

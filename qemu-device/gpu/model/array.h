@@ -27,10 +27,24 @@ static inline bool vt_array_grow(void **data, uint32_t *capacity, size_t wanted,
 	return true;
 }
 
+#define vt_array_fits(array, more) likely((size_t)(array)->count + (more) <= (array)->capacity)
+
+/* The arguments of vt_array_grow(). */
+#define VT_ARRAY_GROWTH(array, more)                                                  \
+	(void **)&(array)->data, &(array)->capacity, (size_t)(array)->count + (more), \
+		sizeof(*(array)->data)
+
 /* Makes room for @more elements after those in use; false if there is none. */
-#define vt_array_reserve(array, more)                                    \
-	(likely((size_t)(array)->count + (more) <= (array)->capacity) || \
-	 vt_array_grow((void **)&(array)->data, &(array)->capacity,      \
-		       (size_t)(array)->count + (more), sizeof(*(array)->data)))
+#define vt_array_reserve(array, more) \
+	(vt_array_fits(array, more) || vt_array_grow(VT_ARRAY_GROWTH(array, more)))
+
+/* Frees an array that takes more than @kept bytes. */
+#define vt_array_trim(array, kept)                                         \
+	do {                                                               \
+		if ((array)->capacity * sizeof(*(array)->data) > (kept)) { \
+			free((array)->data);                               \
+			*(array) = (typeof(*(array))){};                   \
+		}                                                          \
+	} while (0)
 
 #endif /* VT_MODEL_ARRAY_H */

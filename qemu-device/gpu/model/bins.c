@@ -67,6 +67,8 @@ bool vt_model_bins_add(struct vt_model *model, struct vt_primitive_block block,
 
 	for (const struct vt_tile_range *range = ranges; range < ranges + block.ranges; range++) {
 		for (uint32_t row = range->y0; row <= range->y1; row++) {
+			if (!vt_model_goes_on(model, range->x1 - range->x0 + 1))
+				return false;
 			for (uint32_t column = range->x0; column <= range->x1; column++) {
 				if (!enter(model, list_of(model, column, row), extent))
 					return false;

@@ -10,6 +10,7 @@
 #include "gpu/model/dram.h"
 #include "gpu/model/replacement.h"
 #include "gpu/model/work.h"
+#include "gpu/runtime/control.h"
 
 #define VT_REGION_SHIFT 10 /* lines */
 
@@ -72,6 +73,8 @@ struct vt_model {
 	uint32_t context; /* in the trace */
 	uint32_t sm_count;
 	bool avx2;
+	struct vt_control *control;
+	uint32_t unchecked; /* lines or tiles dealt with since the last checkpoint */
 
 	/* These last from job to job. */
 	struct vt_shared_portion shared;
@@ -99,6 +102,18 @@ struct vt_model {
 	((model)->counters[VTILE_SM_SLOT(sm, VTILE_SM_COUNTER_##name)])
 #define VT_TEXEL_COUNTER(model, cache, name) \
 	((model)->counters[VTILE_TEXEL_SLOT(cache, VTILE_TEXEL_COUNTER_##name)])
+
+#define VT_CHECKPOINT_WORK (1u << 16)
+
+/* One packet, batch or record can keep the model busy for seconds. Returns false to stop it. */
+static inline bool vt_model_goes_on(struct vt_model *model, uint32_t work)
+{
+	model->unchecked += work;
+	if (likely(model->unchecked < VT_CHECKPOINT_WORK))
+		return true;
+	model->unchecked = 0;
+	return vt_control_checkpoint(model->control);
+}
 
 /* bins.c */
 bool vt_model_bins_reset(struct vt_model *model);

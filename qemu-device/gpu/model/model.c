@@ -3,8 +3,11 @@
 #include "gpu/model/shared_portion.h"
 #include "gpu/model/spans.h"
 
+/* There may be many contexts, so none holds on to the arrays of an unusual pass. */
+#define ARRAY_KEPT ((size_t)4 << 20)
+
 struct vt_model *vt_model_create(const struct vt_settings *settings, struct vt_trace *trace,
-				 bool avx2)
+				 bool avx2, struct vt_control *control)
 {
 	struct vt_model *model = calloc(1, sizeof(*model));
 	bool ok;
@@ -14,6 +17,7 @@ struct vt_model *vt_model_create(const struct vt_settings *settings, struct vt_t
 	model->settings = settings;
 	model->trace = trace;
 	model->avx2 = avx2;
+	model->control = control;
 	model->sm_count = settings->gpcs * settings->sms_per_gpc;
 	model->allocator.settings = settings;
 	model->allocator.order = &model->order;
@@ -99,6 +103,11 @@ void vt_model_end_job(struct vt_model *model, bool failed)
 	}
 	if (model->trace)
 		vt_trace_end_job(model->trace, failed ? NULL : model->counters, slots);
+
+	vt_array_trim(&model->order.tiles, ARRAY_KEPT);
+	vt_array_trim(&model->bins.lists, ARRAY_KEPT);
+	vt_array_trim(&model->bins.lines, ARRAY_KEPT);
+	vt_array_trim(&model->cache_tiles, ARRAY_KEPT);
 }
 
 /* The copy engine asks for a line in each cycle. Returns how many it asked for. */
@@ -106,7 +115,7 @@ static uint64_t transfer(struct vt_model *model, struct vt_spans spans, enum vt_
 {
 	uint64_t lines = 0;
 
-	while (vt_spans_next(&spans)) {
+	while (vt_spans_next(&spans) && vt_model_goes_on(model, spans.end - spans.first)) {
 		vt_shared_request_run(model, spans.first, spans.end - spans.first, VT_PURPOSE_COPY,
 				      direction);
 		lines += spans.end - spans.first;
@@ -136,8 +145,6 @@ void vt_model_copy(struct vt_model *model, const struct vtile_packet_copy *copy)
 {
 	uint64_t lines;
 
-	if (!copy->width || !copy->height)
-		return;
 	VT_TRACE(model->trace, "transfer %" PRIu64, model->now);
 	lines = transfer(model, side_spans(copy, &copy->src), VT_READ);
 	lines += transfer(model, side_spans(copy, &copy->dst), VT_WRITE);
@@ -146,8 +153,6 @@ void vt_model_copy(struct vt_model *model, const struct vtile_packet_copy *copy)
 
 void vt_model_fill(struct vt_model *model, const struct vtile_packet_fill *fill)
 {
-	if (!fill->size)
-		return;
 	VT_TRACE(model->trace, "transfer %" PRIu64, model->now);
 	finish_transfer(model, transfer(model, byte_spans(fill->address, fill->size), VT_WRITE));
 }
@@ -156,6 +161,6 @@ void vt_model_invalidate(struct vt_model *model, const struct vtile_packet_inval
 {
 	struct vt_spans span = byte_spans(range->address, range->size);
 
-	if (range->size && vt_spans_next(&span))
+	if (vt_spans_next(&span))
 		vt_shared_drop(model, span.first, MIN(span.end, VT_ADDRESS_LINES) - span.first);
 }

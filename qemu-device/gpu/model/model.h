@@ -10,6 +10,7 @@
 #include "gpu/model/record.h"
 #include "gpu/settings.h"
 
+struct vt_control;
 struct vt_model;
 
 /* The access trace, which a device's models share. */
@@ -18,16 +19,16 @@ struct vt_trace;
 struct vt_trace *vt_trace_open(const struct vt_settings *settings, char error[VT_ERROR_SIZE]);
 void vt_trace_close(struct vt_trace *trace);
 
-/* @trace may be NULL. */
+/* @trace may be NULL. Long work passes @control's checkpoints, so callers have entered it. */
 struct vt_model *vt_model_create(const struct vt_settings *settings, struct vt_trace *trace,
-				 bool avx2);
+				 bool avx2, struct vt_control *control);
 void vt_model_destroy(struct vt_model *model);
 
 /* The model adds to @counters when the job ends. A failed job adds nothing and empties the L2. */
 void vt_model_begin_job(struct vt_model *model, uint64_t *counters);
 void vt_model_end_job(struct vt_model *model, bool failed);
 
-/* Packets that have been checked and carried out. */
+/* Packets that have been checked and carried out, and are not empty. */
 void vt_model_copy(struct vt_model *model, const struct vtile_packet_copy *copy);
 void vt_model_fill(struct vt_model *model, const struct vtile_packet_fill *fill);
 void vt_model_invalidate(struct vt_model *model, const struct vtile_packet_invalidate *range);
@@ -40,7 +41,7 @@ void vt_model_invalidate(struct vt_model *model, const struct vtile_packet_inval
  *   vt_model_begin_tiles()  the attachments' load and store actions are now the part's own
  *   vt_model_advance()      until it returns the number of tiles
  *
- * Those that return a bool fail for lack of host memory.
+ * Those that return a bool fail for lack of host memory, or if the job has.
  */
 bool vt_model_begin_part(struct vt_model *model, const struct vt_pass *pass);
 bool vt_model_geometry(struct vt_model *model, const struct vt_record *record);

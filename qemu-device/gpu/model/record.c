@@ -2,22 +2,38 @@
 /* Cuts a raster tile's tests and quads into steps. */
 #include "gpu/model/work.h"
 
-struct vt_record *vt_record_create(const struct vt_settings *settings, bool avx2)
+struct vt_record *vt_record_create(const struct vt_settings *settings, bool avx2,
+				   _Atomic int64_t *room)
 {
 	struct vt_record *record = calloc(1, sizeof(*record));
 
 	if (record) {
 		record->settings = settings;
 		record->avx2 = avx2;
+		record->room = room;
 	}
 	return record;
 }
 
-void vt_record_destroy(struct vt_record *record)
+bool vt_record_grow(struct vt_record *record, void **data, uint32_t *capacity, size_t wanted,
+		    size_t size)
 {
-	if (!record)
-		return;
+	uint32_t before = *capacity;
+	int64_t added;
 
+	if (record->failed || *record->room < (int64_t)((2 * wanted - before) * size) ||
+	    !vt_array_grow(data, capacity, wanted, size)) {
+		record->failed = true;
+		return false;
+	}
+	added = (int64_t)((*capacity - before) * size);
+	record->bytes += added;
+	*record->room -= added;
+	return true;
+}
+
+void vt_record_shrink(struct vt_record *record)
+{
 	for (struct vt_phase *phase = record->phases; phase < &record->phases[VT_PHASES]; phase++) {
 		free(phase->steps.data);
 		free(phase->lookups.data);
@@ -29,6 +45,15 @@ void vt_record_destroy(struct vt_record *record)
 	free(record->ranges.data);
 	free(record->blocks.data);
 	free(record->stamps.data);
+	*record->room += record->bytes;
+	*record = (struct vt_record){ .settings = record->settings,
+				      .avx2 = record->avx2,
+				      .room = record->room };
+}
+
+void vt_record_destroy(struct vt_record *record)
+{
+	vt_record_shrink(record);
 	free(record);
 }
 

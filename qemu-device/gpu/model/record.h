@@ -16,10 +16,15 @@
 struct vt_record;
 struct vt_settings;
 
-struct vt_record *vt_record_create(const struct vt_settings *settings, bool avx2);
+/* A record takes the bytes that it grows by from *@room, which other records may share. */
+struct vt_record *vt_record_create(const struct vt_settings *settings, bool avx2,
+				   _Atomic int64_t *room);
 void vt_record_destroy(struct vt_record *record);
 
-/* Whether it ran out of memory, or past its limit, since it was begun. */
+/* Empties it and gives those bytes back. */
+void vt_record_shrink(struct vt_record *record);
+
+/* Whether it ran out of memory, or out of room, since it was begun. */
 bool vt_record_failed(const struct vt_record *record);
 
 /* What a recording kernel left behind. */

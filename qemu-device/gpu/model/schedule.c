@@ -274,6 +274,8 @@ uint32_t vt_model_advance(struct vt_model *model, struct vt_record_source *sourc
 		uint32_t wanted;
 
 		if (model->sms[sm].record) {
+			if (!vt_model_goes_on(model, model->settings->step_size))
+				return model->order.tiles.count;
 			continue_tile(model, sm, source);
 			continue;
 		}

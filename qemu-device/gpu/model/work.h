@@ -131,6 +131,8 @@ struct vt_record {
 	const struct vt_settings *settings;
 	bool avx2;
 	bool failed;
+	_Atomic int64_t *room;
+	int64_t bytes; /* taken from it */
 
 	struct vt_phase phases[VT_PHASES];
 	VT_ARRAY(struct vt_primitive_block) primitive_blocks;
@@ -155,9 +157,12 @@ struct vt_block_state {
 
 #define VT_USE_WRITTEN 0x80
 
+bool vt_record_grow(struct vt_record *record, void **data, uint32_t *capacity, size_t wanted,
+		    size_t size);
+
 /* Makes room in one of @record's arrays, or marks the record as failed. */
 #define vt_record_reserve(record, array, more) \
-	(vt_array_reserve(array, more) || !((record)->failed = true))
+	(vt_array_fits(array, more) || vt_record_grow(record, VT_ARRAY_GROWTH(array, more)))
 
 void vt_record_reset(struct vt_record *record, const struct vt_pass *pass);
 

@@ -9,12 +9,17 @@
 /* How many items the workers may run ahead of the model, besides two each. */
 #define LEAD 24
 
+/* Host memory for all records: the most in a pass, and what may stay allocated after it. */
+#define RECORD_BYTES ((int64_t)2 << 30)
+#define RECORD_BYTES_KEPT ((int64_t)256 << 20)
+
 struct vt_playback {
 	struct vt_record_source source;
 	const struct vt_settings *settings;
 	struct vt_control *control;
 	bool avx2;
 	uint32_t lead;
+	_Atomic int64_t room; /* what is left of RECORD_BYTES */
 
 	struct vt_model *model;
 	enum vt_playback_phase phase;
@@ -32,6 +37,12 @@ struct vt_playback {
 	struct vt_record **records, **idle;
 	uint32_t record_count, idle_count;
 };
+
+/* Records are so large that only those which the model needs should exist. */
+static bool is_crowded(const struct vt_playback *playback)
+{
+	return playback->room < RECORD_BYTES - RECORD_BYTES_KEPT;
+}
 
 static struct vt_record *take(struct vt_record_source *source, uint32_t item)
 {
@@ -56,6 +67,8 @@ static void release(struct vt_record_source *source, struct vt_record *record)
 {
 	struct vt_playback *playback = container_of(source, struct vt_playback, source);
 
+	if (is_crowded(playback))
+		vt_record_shrink(record);
 	pthread_mutex_lock(&playback->lock);
 	playback->idle[playback->idle_count++] = record;
 	pthread_mutex_unlock(&playback->lock);
@@ -117,13 +130,6 @@ void vt_playback_begin(struct vt_playback *playback, struct vt_model *model,
 	for (uint32_t item = 0; item < items; item++)
 		playback->ready[item] = NULL;
 
-	/* A failed job leaves records behind. */
-	if (playback->idle_count != playback->record_count) {
-		for (uint32_t i = 0; i < playback->record_count; i++)
-			playback->idle[i] = playback->records[i];
-		playback->idle_count = playback->record_count;
-	}
-
 	playback->model = model;
 	playback->phase = phase;
 	playback->items = items;
@@ -132,6 +138,19 @@ void vt_playback_begin(struct vt_playback *playback, struct vt_model *model,
 	pthread_mutex_lock(&playback->lock);
 	play(playback);
 	pthread_mutex_unlock(&playback->lock);
+}
+
+void vt_playback_end(struct vt_playback *playback)
+{
+	/* A failed job leaves records behind. */
+	if (playback->idle_count == playback->record_count)
+		return;
+
+	for (uint32_t i = 0; i < playback->record_count; i++) {
+		vt_record_shrink(playback->records[i]);
+		playback->idle[i] = playback->records[i];
+	}
+	playback->idle_count = playback->record_count;
 }
 
 static struct vt_record *idle_record(struct vt_playback *playback)
@@ -143,7 +162,7 @@ static struct vt_record *idle_record(struct vt_playback *playback)
 
 	if (resize(&playback->records, playback->record_count + 1) &&
 	    resize(&playback->idle, playback->record_count + 1))
-		record = vt_record_create(playback->settings, playback->avx2);
+		record = vt_record_create(playback->settings, playback->avx2, &playback->room);
 	if (record)
 		playback->records[playback->record_count++] = record;
 	else
@@ -153,7 +172,9 @@ static struct vt_record *idle_record(struct vt_playback *playback)
 
 static bool too_far_ahead(const struct vt_playback *playback, uint32_t item)
 {
-	return item > playback->horizon + playback->lead && !vt_control_failed(playback->control);
+	uint32_t lead = is_crowded(playback) ? 0 : playback->lead;
+
+	return item > playback->horizon + lead && !vt_control_failed(playback->control);
 }
 
 struct vt_record *vt_playback_get(struct vt_playback *playback, uint32_t item)
@@ -206,6 +227,7 @@ struct vt_playback *vt_playback_create(const struct vt_settings *settings, bool 
 		.control = control,
 		.avx2 = avx2,
 		.lead = LEAD + 2 * threads,
+		.room = RECORD_BYTES,
 	};
 	pthread_mutex_init(&playback->lock, NULL);
 	pthread_cond_init(&playback->moved, NULL);

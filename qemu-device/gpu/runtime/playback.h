@@ -25,6 +25,9 @@ void vt_playback_destroy(struct vt_playback *playback);
 void vt_playback_begin(struct vt_playback *playback, struct vt_model *model,
 		       enum vt_playback_phase phase, uint32_t items);
 
+/* Takes back every record, once no worker is at work. */
+void vt_playback_end(struct vt_playback *playback);
+
 /* An empty record for @item, once the model is near enough. NULL if the job has failed. */
 struct vt_record *vt_playback_get(struct vt_playback *playback, uint32_t item);
 

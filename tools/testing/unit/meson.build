@@ -32,7 +32,7 @@ unit_tests += {
   'model': lab,
   'settings': {'dependencies': [gpu_dep]},
   'texel_cache': lab,
-  'work': lab,
+  'work': lab + {'c_args': '-Wno-psabi'},
 }
 
 # Shader

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* That the records hold what a job's draws access, however the renderer arranges its work. */
+/* That the records hold what a job's draws access, and that the host's cost is bounded. */
 #include <kselftest_harness.h>
 
+#include "gpu/model/machine.h"
+#include "gpu/model/model.h"
 #include "lab.h"
 
 #define LINE 64
@@ -112,6 +114,75 @@ TEST(indices_that_complete_no_triangle_are_not_read)
 	     .indices = rig_alloc(lab->rig, NULL, 4 * LINE));
 	lab_end(lab);
 	EXPECT_EQ(3 * LINE, COUNT(lab, dram_index_bytes));
+}
+
+TEST(records_share_their_room_and_give_it_back)
+{
+	static const struct vt_block_test tests[1024];
+	const struct vt_settings settings = { .step_size = 64 };
+	const struct vt_tile tile = { .columns = 1, .rows = 1 };
+	const int64_t all = 1 << 20;
+	_Atomic int64_t room = all;
+	struct vt_record *records[2];
+
+	for (size_t i = 0; i < ARRAY_SIZE(records); i++) {
+		records[i] = vt_record_create(&settings, false, &room);
+		vt_record_begin_tile(records[i], NULL, &tile);
+		/* Over half of the room, at four bytes a test. */
+		for (int n = 0; n < 100; n++)
+			vt_record_tests(records[i], tests, ARRAY_SIZE(tests));
+	}
+	EXPECT_FALSE(vt_record_failed(records[0]));
+	EXPECT_TRUE(vt_record_failed(records[1]));
+	EXPECT_TRUE(room >= 0);
+
+	for (size_t i = 0; i < ARRAY_SIZE(records); i++)
+		vt_record_destroy(records[i]);
+	EXPECT_TRUE(room == all);
+}
+
+TEST(a_context_does_not_keep_the_bins_of_a_huge_pass)
+{
+	const struct vt_pass pass = {
+		VTILE_MAX_SIZE,		VTILE_MAX_SIZE,		 1,
+		.cache_tile_width = 64, .cache_tile_height = 64, .tile_width = 16,
+		.tile_height = 16
+	};
+	uint64_t counters[VTILE_MAX_COUNTER_SLOTS];
+	struct vt_settings settings;
+	struct vt_model *model;
+
+	vt_settings_init(&settings);
+	model = vt_model_create(&settings, NULL, false, NULL);
+	vt_model_begin_job(model, counters);
+	ASSERT_TRUE(vt_model_begin_part(model, &pass));
+	vt_model_end_job(model, true);
+	EXPECT_EQ(0, model->bins.lists.capacity + model->order.tiles.capacity);
+	vt_model_destroy(model);
+}
+
+TEST(a_long_copy_shows_progress_and_can_be_cancelled)
+{
+	const struct vtile_copy_side side = { { 0, LINE, VTILE_FORMAT_R8_UINT } };
+	const struct vtile_packet_copy copy = { side, side, 1, 2 * VT_CHECKPOINT_WORK, 1 };
+	uint64_t counters[VTILE_MAX_COUNTER_SLOTS];
+	struct vt_settings settings;
+	struct vt_control control;
+	struct vt_model *model;
+
+	vt_settings_init(&settings);
+	vt_control_init(&control);
+	model = vt_model_create(&settings, NULL, false, &control);
+	vt_model_begin_job(model, counters);
+	vt_model_copy(model, &copy);
+	EXPECT_EQ(4, (uint32_t)control.progress);
+
+	vt_control_set_cancel(&control, true);
+	vt_model_begin_job(model, counters);
+	vt_model_copy(model, &copy);
+	EXPECT_LT(VT_COUNTER(model, l2_shared_requests), copy.height);
+	vt_model_destroy(model);
+	vt_control_finish(&control);
 }
 
 TEST_HARNESS_MAIN
