@@ -119,8 +119,8 @@ TEST_F(module, sizes_by_its_parameters)
 	EXPECT_EQ(256, FIELD(t, cache_tile_width));
 	EXPECT_EQ(256, FIELD(t, cache_tile_height));
 	t = tiling_for(&client, VTILE_FORMAT_RGBA32_FLOAT, 1);
-	EXPECT_EQ(256, FIELD(t, cache_tile_width));
-	EXPECT_EQ(128, FIELD(t, cache_tile_height));
+	EXPECT_EQ(128, FIELD(t, cache_tile_width));
+	EXPECT_EQ(256, FIELD(t, cache_tile_height));
 }
 
 TEST_F(module, has_a_fixed_size_baseline)

@@ -64,8 +64,16 @@ TEST(A1c_divides_the_budget_by_the_bytes_in_a_compressed_pixel)
 
 TEST(A2_is_oblong_where_that_fills_the_budget)
 {
-	/* 512 KiB / 16 = 256 * 128, where the largest square is 176 * 176. */
-	EXPECT_TILE(256, 128, size_for(&default_limits, &plain, 16, 1));
+	/* 512 KiB / 16 = 128 * 256, where the largest square is 176 * 176. */
+	EXPECT_TILE(128, 256, size_for(&default_limits, &plain, 16, 1));
+}
+
+TEST(the_tallest_of_equal_areas_wins)
+{
+	struct vtile_tile_limits limits = default_limits;
+
+	limits.portion = 192 * 192;
+	EXPECT_TILE(144, 256, size_for(&limits, &plain, 1, 1));
 }
 
 TEST(A4_follows_the_portion_and_its_share)

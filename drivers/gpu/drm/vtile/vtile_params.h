@@ -9,7 +9,7 @@
 /* The module's parameters: X(name, default, least, greatest, meaning). */
 #define VTILE_PARAMS(X) \
 	X(surface_factor, 85, 1, 400, "Expected size of a compressed surface, in percent") \
-	X(aa_factor, 65, 1, 400, "Expected further compression with 4x MSAA, in percent") \
+	X(aa_factor, 75, 1, 400, "Expected further compression with 4x MSAA, in percent") \
 	X(budget_share, 40, 1, 100, "Percent of the L2's tile portion for one cache tile") \
 	X(fixed_width, 0, 0, 16384, "Baseline: width of every cache tile; 0 adapts it") \
 	X(fixed_height, 0, 0, 16384, "Baseline: height of every cache tile; 0 is the width") \

@@ -17,9 +17,15 @@
  *
  * ``aa_factor`` applies only to multisampled targets. The tile is the largest
  * rectangle of at most that many pixels that divides into the device's grid of
- * raster tiles and is at most twice as long as it is broad. Of two with the
- * same area the squarer wins, then the wider. If there is none, the tile is the
- * smallest that the device has.
+ * raster tiles and is at most twice as long as it is broad. If there is none,
+ * the tile is the smallest that the device has.
+ *
+ * Of two with the same area the taller wins. The device takes tiles row by row,
+ * so the primitives and texels that a tile shares with the next are still in the
+ * L2, and those that it shares with the row below often have to be read again.
+ *
+ * The share is well below the whole portion because SMs start on the next cache
+ * tiles before one retires, so two or three are open at once.
  *
  * ``fixed_width`` and ``fixed_height`` replace the result. They are rounded down
  * to whole raster tiles, and held within the device's limits.
@@ -52,13 +58,6 @@ static __u64 area(struct extent tile)
 	return (__u64)tile.width * tile.height;
 }
 
-static bool is_better(struct extent tile, struct extent best)
-{
-	if (area(tile) != area(best))
-		return area(tile) > area(best);
-	return tile.width + tile.height <= best.width + best.height;
-}
-
 static struct extent largest_tile(const struct vtile_tile_limits *limits, __u64 pixels)
 {
 	__u32 step = limits->columns * limits->raster_min;
@@ -71,7 +70,7 @@ static struct extent largest_tile(const struct vtile_tile_limits *limits, __u64 
 
 		tile.height = fit_side(limits, limits->rows, room);
 		if (tile.height <= room && tile.width <= tile.height * MAX_ASPECT &&
-		    is_better(tile, best))
+		    area(tile) > area(best))
 			best = tile;
 	}
 	return best;
