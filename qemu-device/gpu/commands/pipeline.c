@@ -70,19 +70,17 @@ static void update_tests(struct vt_decoder *decoder)
 static struct vtile_blend_target effective_blend(const struct vt_decoder *decoder,
 						 unsigned int slot)
 {
-	const struct vtile_format_info *format =
-		vtile_format_info(decoder->pass.attachments[slot].surface.format);
+	uint32_t format = decoder->pass.attachments[slot].surface.format;
 	const struct vt_shader *shader = decoder->stages[VTILE_STAGE_FRAGMENT].shader;
 	struct vtile_blend_target blend = decoder->blend.target[slot];
 	uint8_t channels = 0;
 
 	for (unsigned int i = 0; i < 4; i++)
-		channels |= (format->bits[i] != 0) << i;
+		channels |= (vtile_format_info(format)->bits[i] != 0) << i;
 	blend.channels_off &= channels;
 	if (blend.channels_off == channels || !(shader->info.outputs & 1u << slot))
 		return (struct vtile_blend_target){ .channels_off = 15 };
-	if (!blend.enable || format->number == VTILE_NUMBER_UINT ||
-	    format->number == VTILE_NUMBER_SINT)
+	if (!blend.enable || vt_format_is_integer(format))
 		return (struct vtile_blend_target){ .channels_off = blend.channels_off };
 	return blend;
 }

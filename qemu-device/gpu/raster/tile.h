@@ -2,6 +2,7 @@
 #ifndef VT_RASTER_TILE_H
 #define VT_RASTER_TILE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include <vtile/packets.h>
@@ -36,6 +37,14 @@
 static inline unsigned int vt_format_words(uint32_t format)
 {
 	return (vtile_format_info(format)->bytes + 3) / 4;
+}
+
+/* Whether the channels are integers; otherwise they are floats. */
+static inline bool vt_format_is_integer(uint32_t format)
+{
+	enum vtile_number number = vtile_format_info(format)->number;
+
+	return number == VTILE_NUMBER_UINT || number == VTILE_NUMBER_SINT;
 }
 
 struct vt_tile {

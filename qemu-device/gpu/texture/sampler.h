@@ -117,8 +117,8 @@ void footprint_append(const struct sampler *sampler, const struct patch *patch);
 
 static inline ir_value channel_one(const struct sampler *sampler)
 {
-	return format_is_integer(sampler->key->format) ? ir_int(sampler->ir, 1) :
-							 ir_float(sampler->ir, 1);
+	return vt_format_is_integer(sampler->key->format) ? ir_int(sampler->ir, 1) :
+							    ir_float(sampler->ir, 1);
 }
 
 /* Whether either of two conditions holds, where NULL stands for one that never does. */

@@ -6,15 +6,10 @@
 #include <math.h>
 
 #include "gpu/memory.h"
+#include "gpu/raster/tile.h"
 #include "gpu/util.h"
 
-static bool is_integer(const struct vtile_format_info *format)
-{
-	return format->number == VTILE_NUMBER_UINT || format->number == VTILE_NUMBER_SINT;
-}
-
-static const char *check_sampler(const struct vtile_sampler *sampler,
-				 const struct vtile_format_info *format)
+static const char *check_sampler(const struct vtile_sampler *sampler, uint32_t format)
 {
 	if (sampler->min_filter >= VTILE_FILTER_COUNT ||
 	    sampler->mag_filter >= VTILE_FILTER_COUNT || sampler->mip_filter >= VTILE_MIP_COUNT)
@@ -26,7 +21,7 @@ static const char *check_sampler(const struct vtile_sampler *sampler,
 		return "unknown sampler flags";
 	if (sampler->compare >= VTILE_COMPARE_COUNT)
 		return "unknown texture comparison";
-	if ((sampler->flags & VTILE_SAMPLER_COMPARE) && is_integer(format))
+	if ((sampler->flags & VTILE_SAMPLER_COMPARE) && vt_format_is_integer(format))
 		return "an integer texture cannot be compared";
 	if (isnan(sampler->lod_bias) || isnan(sampler->min_lod) || isnan(sampler->max_lod))
 		return "a level of detail is not a number";
@@ -79,7 +74,7 @@ static const char *check_state(const struct vtile_packet_texture *packet,
 	for (unsigned int channel = 0; channel < ARRAY_SIZE(packet->swizzle); channel++)
 		if (packet->swizzle[channel] >= VTILE_SWIZZLE_COUNT)
 			return "unknown swizzle";
-	return check_sampler(&packet->sampler, format) ?: check_shape(packet);
+	return check_sampler(&packet->sampler, packet->format) ?: check_shape(packet);
 }
 
 /* Finds the end of the level that reaches furthest. */
@@ -128,13 +123,13 @@ static void set_lod_range(struct vt_texture *texture)
 }
 
 /* Drops each choice that the level of detail cannot make, so that it is often not needed. */
-static void set_filters(struct vt_texture *texture, const struct vtile_format_info *format)
+static void set_filters(struct vt_texture *texture)
 {
 	const struct vtile_sampler *sampler = &texture->packet.sampler;
 	struct vt_texture_key *key = &texture->key;
 
 	key->mip_filter = texture->max_lod ? sampler->mip_filter : VTILE_MIP_NONE;
-	if (is_integer(format)) {
+	if (vt_format_is_integer(key->format)) {
 		key->mip_filter = MIN(key->mip_filter, VTILE_MIP_NEAREST);
 		return;
 	}
@@ -190,7 +185,7 @@ static void set_sampler(struct vt_texture *texture, const struct vtile_format_in
 		texture->key.compare = sampler->compare;
 	}
 	set_lod_range(texture);
-	set_filters(texture, format);
+	set_filters(texture);
 	set_wraps(&texture->key, &texture->packet);
 	set_border(texture, format);
 }

@@ -33,13 +33,6 @@ static uint32_t all_ones(unsigned int bits)
 	return (uint32_t)((1ull << bits) - 1);
 }
 
-bool format_is_integer(enum vtile_format format)
-{
-	enum vtile_number number = vtile_format_info(format)->number;
-
-	return number == VTILE_NUMBER_UINT || number == VTILE_NUMBER_SINT;
-}
-
 uint32_t format_channel_bits(enum vtile_format format, unsigned int word, unsigned int channels)
 {
 	uint32_t bits = 0;
@@ -135,7 +128,7 @@ void format_unpack(struct ir *ir, enum vtile_format format, const ir_value *word
 
 		if (channel.bits)
 			rgba[color] = unpack_channel(ir, channel, words[channel.word]);
-		else if (format_is_integer(format))
+		else if (vt_format_is_integer(format))
 			rgba[color] = ir_int(ir, color == ALPHA);
 		else
 			rgba[color] = ir_float(ir, color == ALPHA);

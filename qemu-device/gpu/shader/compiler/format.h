@@ -4,10 +4,8 @@
 
 /* Conversion between the 32-bit words of any format and red, green, blue and alpha. */
 
+#include "gpu/raster/tile.h"
 #include "gpu/shader/compiler/ir.h"
-
-/* Whether the channels are integers; otherwise they are floats. */
-bool format_is_integer(enum vtile_format format);
 
 /* A channel that the format lacks is a scalar constant. */
 void format_unpack(struct ir *ir, enum vtile_format format, const ir_value *words,

@@ -100,7 +100,7 @@ void fragment_kernel(struct ir *ir, const struct vt_kernel_key *key, const struc
 	f.step.number = number;
 	f.step.lanes = ir_int(ir, ~0u);
 	for (unsigned int target = 0; target < VTILE_MAX_COLOR_TARGETS; target++)
-		f.step.outputs_seen |= format_is_integer(key->formats[target]) << target;
+		f.step.outputs_seen |= vt_format_is_integer(key->formats[target]) << target;
 	f.step.read_input = fragment_read_input;
 	f.step.read_target = fragment_read_target;
 	load_quads(&f, first);

@@ -197,6 +197,6 @@ bool step_makes_nans(const struct step *step, const struct vtile_instruction *in
 		&step->key->textures[instr->src[0] % VTILE_MAX_TEXTURES];
 
 	if (info->sources[0] == 'T')
-		return instr->op != VTILE_OP_TEXTURE_SIZE && !format_is_integer(texture->format);
+		return instr->op != VTILE_OP_TEXTURE_SIZE && !vt_format_is_integer(texture->format);
 	return info->result == 'f' && instr->op != VTILE_OP_FNEG && instr->op != VTILE_OP_FABS;
 }

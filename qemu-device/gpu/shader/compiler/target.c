@@ -162,7 +162,7 @@ void fragment_write_target(struct fragment *f, unsigned int target)
 	    key->blend[target].channels_off == ALL_CHANNELS)
 		return;
 
-	if (!key->blend[target].enable || format_is_integer(key->formats[target])) {
+	if (!key->blend[target].enable || vt_format_is_integer(key->formats[target])) {
 		write_opaque(f, target);
 	} else if (key->samples == 1) {
 		write_blended(f, target, ir_int(ir, 0));
@@ -223,7 +223,7 @@ static void resolve_pixels(struct ir *ir, enum vtile_format format, ir_value src
 		differ = ir_or(ir, differ, ir_xor(ir, word, samples[0][plane % words]));
 	}
 	store_planes(ir, dst, samples[0], words);
-	if (format_is_integer(format))
+	if (vt_format_is_integer(format))
 		return;
 
 	differ = ir_icmp(ir, LLVMIntNE, differ, ir_int(ir, 0));

@@ -132,7 +132,7 @@ static void fetch_attribute(struct vertex *v, unsigned int slot, ir_value values
 		fetch_elements(v, slot, load_words(v, CALL_FIELD(v, ptr, ids)), words);
 	}
 	format_unpack(ir, format, words, values);
-	if (!format_is_integer(format) || !(v->step.key->scaled >> slot & 1))
+	if (!vt_format_is_integer(format) || !(v->step.key->scaled >> slot & 1))
 		return;
 	for (unsigned int i = 0; i < 4; i++)
 		values[i] = is_signed ? ir_i2f(ir, values[i]) : ir_u2f(ir, values[i]);
