@@ -68,6 +68,9 @@ static void store_results(struct fragment *f, ir_value first)
 	if (step->info->discards && !step->key->probed)
 		apply_discards(f);
 	if (step->key->kind == VT_KERNEL_COLOR) {
+		/* Packing, and sRGB above all, is a chain of its own. */
+		if (ir->stages.count > 1)
+			ir_cut(ir);
 		for (unsigned int target = 0; target < VTILE_MAX_COLOR_TARGETS; target++)
 			fragment_write_target(f, target);
 	} else if (step->info->writes_depth) {

@@ -25,7 +25,7 @@
 
 typedef LLVMValueRef ir_value;
 
-#define IR_MAX_STAGES 8
+#define IR_MAX_STAGES 16
 #define IR_BATCH_STEPS 16
 
 struct ir_stage {

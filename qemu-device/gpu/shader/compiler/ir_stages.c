@@ -14,7 +14,7 @@
 #define STAGE_TAG "vtile.stage"
 #define NO_STAGE (-1)
 /* More would crowd the texels out of the level 1 cache. */
-#define MAX_SAVED_VALUES 48
+#define MAX_SAVED_VALUES 72
 
 static void start_stage(struct ir *ir)
 {

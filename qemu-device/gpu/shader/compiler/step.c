@@ -10,6 +10,9 @@
 #include "gpu/shader/compiler/maths.h"
 #include "gpu/util.h"
 
+/* Divisions, roots and transcendentals. Shorter stages lose more to saving than they gain. */
+#define SLOW_OPERATIONS_PER_STAGE 2
+
 /* A join point, with a phi for each register that its block writes and that is still needed. */
 struct label {
 	LLVMBasicBlockRef code;
@@ -31,6 +34,7 @@ struct flow {
 	struct analysis analysis;
 	unsigned int next; /* instruction */
 	unsigned int uncounted; /* instructions since the active lanes last changed */
+	unsigned int slow_operations;
 	const struct register_set *masked;
 	struct loop *loop;
 	ir_value iterations_left; /* a variable */
@@ -297,6 +301,11 @@ static void build_escape(struct flow *flow, const struct block *block)
 	set_active(flow, ir_int(ir, 0));
 }
 
+static bool is_slow(enum vtile_op op)
+{
+	return op == VTILE_OP_FDIV || (op >= VTILE_OP_RCP && op <= VTILE_OP_COS);
+}
+
 static void build_operation(struct flow *flow)
 {
 	bool seen = flow->analysis.result_seen[flow->next];
@@ -313,6 +322,10 @@ static void build_operation(struct flow *flow)
 					       registers[i]);
 		registers[i] = results[i];
 	}
+
+	if (is_slow(instr->op) && ir_is_vector(results[0]) &&
+	    ++flow->slow_operations % SLOW_OPERATIONS_PER_STAGE == 0)
+		ir_cut(flow->ir);
 }
 
 /* Inputs are read just before the top-level statement that first needs them. */
