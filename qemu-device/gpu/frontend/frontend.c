@@ -238,8 +238,13 @@ void vt_frontend_start_reset(struct vt_frontend *frontend)
 	frontend->regs = (struct vt_registers){};
 	frontend->job.discarded = frontend->job.busy;
 	frontend->flush_mmu = true;
-	frontend->flush_contexts = true;
 	vt_frontend_cancel_job(frontend);
+}
+
+static void start_full_reset(struct vt_frontend *frontend)
+{
+	frontend->flush_contexts = true;
+	vt_frontend_start_reset(frontend);
 }
 
 static void wait_for_job(struct vt_frontend *frontend)
@@ -253,7 +258,7 @@ static void wait_for_job(struct vt_frontend *frontend)
 void vt_frontend_reset(struct vt_frontend *frontend)
 {
 	pthread_mutex_lock(&frontend->lock);
-	vt_frontend_start_reset(frontend);
+	start_full_reset(frontend);
 	wait_for_job(frontend);
 	pthread_mutex_unlock(&frontend->lock);
 }
@@ -302,7 +307,7 @@ void vt_frontend_stop(struct vt_frontend *frontend)
 {
 	pthread_mutex_lock(&frontend->lock);
 	frontend->stopping = true;
-	vt_frontend_start_reset(frontend);
+	start_full_reset(frontend);
 	pthread_mutex_unlock(&frontend->lock);
 }
 

@@ -28,7 +28,7 @@ bool vt_frontend_write(struct vt_frontend *frontend, uint32_t offset, uint32_t v
 /* Returns a bit for each enum vtile_vector that is due, and clears them. */
 unsigned int vt_frontend_take_interrupts(struct vt_frontend *frontend);
 
-/* Like the RESET register, but returns only when it is complete. */
+/* A PCI reset. It returns only when it is complete. */
 void vt_frontend_reset(struct vt_frontend *frontend);
 
 /* Cancels the running job and waits for it. Call it once the bus has stopped translating. */

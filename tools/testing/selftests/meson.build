@@ -3,7 +3,7 @@
 selftest_helpers = static_library('selftest', 'client.c', 'job.c', dependencies: vtile_asm_dep)
 
 selftests = {}
-foreach name : ['arguments', 'counters', 'fence', 'kernel', 'race', 'render', 'tiling']
+foreach name : ['arguments', 'counters', 'fence', 'hang', 'kernel', 'race', 'render', 'tiling']
   program = executable(
     name + '_test',
     name + '_test.c',
@@ -28,6 +28,7 @@ selftest_runs = [
   ['counters', 'counters', []],
   ['counters-without-model', 'counters', ['-d', 'model=off']],
   ['fence', 'fence', gate_options],
+  ['hang', 'hang', ['-d', 'loop-limit=4294967295', '-m', 'hang_ms=3000']],
   ['race', 'race', []],
   ['render', 'render', []],
   ['tiling', 'tiling', []],

@@ -391,6 +391,9 @@ TEST_F(device, contexts_keep_their_caches)
 	EXPECT_EQ(cold, copy_cycles(self, 5, 0));
 	EXPECT_EQ(cold, copy_cycles(self, 0, VTILE_JOB_NEW_CONTEXT));
 	EXPECT_EQ(warm, copy_cycles(self, 5, 0));
+	set(self, VTILE_REG_RESET, 1);
+	set_ring(self, self->ring, RING_ENTRIES);
+	EXPECT_EQ(warm, copy_cycles(self, 5, 0));
 	restart(self);
 	EXPECT_EQ(cold, copy_cycles(self, 5, 0));
 }

@@ -13,7 +13,6 @@ struct context {
 	struct vtile_ledger *ledger;
 	GQueue jobs; /* that have not finished, oldest first */
 	struct vt_context *model; /* the queue thread's; NULL before the first job */
-	uint64_t model_epoch;
 };
 
 struct context *context_get(struct context *context);

@@ -16,7 +16,6 @@ static struct {
 	GQueue contexts; /* those with jobs */
 	GSList *retired_models;
 	uint64_t last_order;
-	uint64_t epoch; /* grows with each reset, which empties every model */
 	bool stopping;
 	bool abandoned;
 } queue;
@@ -109,9 +108,6 @@ static void execute(struct job *job, struct vt_job_result *result)
 {
 	struct context *context = job->context;
 
-	if (context->model_epoch != queue.epoch)
-		g_clear_pointer(&context->model, vt_context_destroy);
-	context->model_epoch = queue.epoch;
 	if (!context->model)
 		context->model = vt_context_create(device.engine);
 
@@ -140,7 +136,6 @@ static int run_watched(struct job *job, struct vt_job_result *result)
 		fprintf(stderr, "vtile-host: a job timed out; resetting the GPU\n");
 		memset(result->counters, 0, sizeof(result->counters));
 		job->context->resets++;
-		queue.epoch++;
 	}
 	if (watchdog.hung)
 		vt_engine_set_cancel(device.engine, queue.abandoned);

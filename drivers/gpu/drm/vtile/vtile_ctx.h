@@ -33,6 +33,8 @@ struct vtile_ctx {
 	atomic_t resets;
 	/** @cancelled: Its remaining jobs are not to run: it hung the device, or was killed. */
 	bool cancelled;
+	/** @caches_valid: The device's caches for @hw_id are its own. Under the ring's lock. */
+	bool caches_valid;
 	/** @tiling: Its targets and tile size. Under &vtile_device.stats_lock. */
 	struct vtile_tiling tiling;
 	/** @ledger: Its job numbers and counters. Under &vtile_device.stats_lock. */

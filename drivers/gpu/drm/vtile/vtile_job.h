@@ -26,6 +26,8 @@ struct vtile_job {
 	u32 tile_width;
 	/** @tile_height: Of the cache tile. */
 	u32 tile_height;
+	/** @ring_flags: Of its ring entry, which a reset may have to write again. */
+	u32 ring_flags;
 	/** @outcome: What goes into the ledger. */
 	struct vtile_outcome outcome;
 	/** @label: Userspace's name for it. */

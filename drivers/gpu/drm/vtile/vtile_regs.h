@@ -133,7 +133,7 @@ enum vtile_halt {
 #define VTILE_MAX_CONTEXTS 1024
 #define VTILE_MAX_SPACES 1024
 
-/* Empties the context's modelled caches first. Set it in the first job after reusing an id. */
+/* Empties the context's modelled caches first, as a reused id or a lost job calls for. */
 #define VTILE_JOB_NEW_CONTEXT _BITUL(0)
 
 /**
@@ -217,9 +217,11 @@ struct vtile_result {
  *
  * A write to RESET clears the writable registers, RING_HEAD and a halt, drops the
  * queued jobs, and cancels the running one. None of them gets a result or an interrupt
- * from then on. Once RESETTING is clear the device touches no memory. Every context's
- * modelled caches and all cached translations start empty. A PCI reset does the same,
- * and returns only when it is complete.
+ * from then on. Once RESETTING is clear the device touches no memory, and has no cached
+ * translations. Contexts keep their modelled caches, except that those of the job that
+ * was running are unknown until its context's next VTILE_JOB_NEW_CONTEXT.
+ *
+ * A PCI reset also empties every context's caches, and returns only when it is complete.
  *
  * Turning bus mastering off stops the running job and halts a ring that has work.
  */

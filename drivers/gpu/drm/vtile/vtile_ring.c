@@ -20,7 +20,7 @@
  * for ``job_limit_ms``, or when the device halts. The running job's fence then
  * carries ETIME, the rest of its context's jobs carry ECANCELED, and that context
  * takes no more. Other jobs had not started, so they are written to the ring again
- * and run as if nothing had happened, apart from their modelled caches being empty.
+ * and run as if nothing had happened, with the same counters.
  *
  * All this happens below the scheduler, which only sees hardware fences signal.
  * Its own time-out cannot tell a long job from a stuck one, and its recovery
@@ -101,9 +101,12 @@ static void vtile_ring_write_entry(struct vtile_ring *ring, u64 seq)
 		job->outcome.fault = VTILE_FAULT_CANCELLED;
 		job->commands_size = 0;
 	}
+	if (!job->ctx->caches_valid)
+		job->ring_flags |= VTILE_JOB_NEW_CONTEXT;
+	job->ctx->caches_valid = true;
 
 	ring->entries[(seq - ring->base) % VTILE_RING_DEPTH] = (struct vtile_ring_entry){
-		.flags = cpu_to_le32(job->number == 1 ? VTILE_JOB_NEW_CONTEXT : 0),
+		.flags = cpu_to_le32(job->ring_flags),
 		.context = cpu_to_le32(job->ctx->hw_id),
 		.space = cpu_to_le32(mmu->space),
 		.commands = cpu_to_le32(job->commands),
@@ -135,6 +138,8 @@ static void vtile_ring_fail_head(struct vtile_ring *ring, int error)
 {
 	struct vtile_job *job = vtile_ring_job(ring, ring->head++);
 
+	/* The device may have run all of the job, or not even have seen its flags. */
+	job->ctx->caches_valid = false;
 	job->outcome.fault = VTILE_FAULT_CANCELLED;
 	vtile_job_finish(job, NULL, error);
 }
