@@ -243,6 +243,8 @@ void vt_frontend_start_reset(struct vt_frontend *frontend)
 
 static void start_full_reset(struct vt_frontend *frontend)
 {
+	frontend->tlb_first_page = 0;
+	frontend->tlb_pages = 0;
 	frontend->flush_contexts = true;
 	vt_frontend_start_reset(frontend);
 }

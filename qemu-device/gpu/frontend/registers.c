@@ -5,8 +5,10 @@
 #include "gpu/util.h"
 
 /* Finds a register that reads back what was written. */
-static uint32_t *plain_register(struct vt_registers *regs, uint32_t offset)
+static uint32_t *plain_register(struct vt_frontend *frontend, uint32_t offset)
 {
+	struct vt_registers *regs = &frontend->regs;
+
 	switch (offset) {
 	case VTILE_REG_RING_BASE_LO:
 		return &regs->ring_base_lo;
@@ -17,9 +19,9 @@ static uint32_t *plain_register(struct vt_registers *regs, uint32_t offset)
 	case VTILE_REG_RING_TAIL:
 		return &regs->ring_tail;
 	case VTILE_REG_TLB_FIRST_PAGE:
-		return &regs->tlb_first_page;
+		return &frontend->tlb_first_page;
 	case VTILE_REG_TLB_PAGES:
-		return &regs->tlb_pages;
+		return &frontend->tlb_pages;
 	default:
 		return NULL;
 	}
@@ -78,7 +80,7 @@ static int64_t read_only_register(const struct vt_frontend *frontend, uint32_t o
 
 bool vt_frontend_read(struct vt_frontend *frontend, uint32_t offset, uint32_t *value)
 {
-	const uint32_t *plain = plain_register(&frontend->regs, offset);
+	const uint32_t *plain = plain_register(frontend, offset);
 	int64_t found;
 
 	pthread_mutex_lock(&frontend->lock);
@@ -90,10 +92,9 @@ bool vt_frontend_read(struct vt_frontend *frontend, uint32_t offset, uint32_t *v
 
 static void invalidate(struct vt_frontend *frontend, uint32_t space)
 {
-	const struct vt_registers *regs = &frontend->regs;
 	struct vt_pages pages = {
-		MIN(regs->tlb_first_page, VTILE_SPACE_PAGES),
-		MIN((uint64_t)regs->tlb_first_page + regs->tlb_pages, VTILE_SPACE_PAGES),
+		MIN(frontend->tlb_first_page, VTILE_SPACE_PAGES),
+		MIN((uint64_t)frontend->tlb_first_page + frontend->tlb_pages, VTILE_SPACE_PAGES),
 	};
 	uint32_t conflict;
 
@@ -106,7 +107,7 @@ static void invalidate(struct vt_frontend *frontend, uint32_t space)
 
 bool vt_frontend_write(struct vt_frontend *frontend, uint32_t offset, uint32_t value)
 {
-	uint32_t *plain = plain_register(&frontend->regs, offset);
+	uint32_t *plain = plain_register(frontend, offset);
 	bool known = true;
 
 	pthread_mutex_lock(&frontend->lock);

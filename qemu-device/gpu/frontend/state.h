@@ -9,15 +9,13 @@
 #include "gpu/frontend/frontend.h"
 #include "gpu/frontend/mmu.h"
 
-/* All that a reset sets to zero. */
+/* What every reset sets to zero. */
 struct vt_registers {
 	uint32_t ring_base_lo;
 	uint32_t ring_base_hi;
 	uint32_t ring_entries;
 	uint32_t ring_head;
 	uint32_t ring_tail;
-	uint32_t tlb_first_page;
-	uint32_t tlb_pages;
 	enum vtile_halt halt;
 	unsigned int interrupts;
 };
@@ -52,6 +50,9 @@ struct vt_frontend {
 	pthread_cond_t work;
 	pthread_cond_t job_ended;
 	struct vt_registers regs;
+	/* Only a PCI reset clears these two. */
+	uint32_t tlb_first_page;
+	uint32_t tlb_pages;
 	struct vt_activity job;
 	/* Counts the jobs that have ended, so that a waiter can tell one from the next. */
 	uint64_t jobs_ended;

@@ -419,6 +419,18 @@ TEST_F(device, ways_to_drop_translations)
 	}
 }
 
+TEST_F(device, reset_does_not_move_a_half_written_invalidation)
+{
+	set(self, VTILE_REG_TLB_FIRST_PAGE, 7);
+	set(self, VTILE_REG_TLB_PAGES, 3);
+	set(self, VTILE_REG_RESET, 1);
+	EXPECT_EQ(7, get(self, VTILE_REG_TLB_FIRST_PAGE));
+	EXPECT_EQ(3, get(self, VTILE_REG_TLB_PAGES));
+	restart(self);
+	EXPECT_EQ(0, get(self, VTILE_REG_TLB_FIRST_PAGE));
+	EXPECT_EQ(0, get(self, VTILE_REG_TLB_PAGES));
+}
+
 TEST_F(device, job_is_not_disturbed_by_other_pages)
 {
 	struct vtile_result *result = submit_held(self);

@@ -134,7 +134,7 @@ void vtile_mmu_unmap(struct vtile_mmu *mmu, u32 first, u32 pages)
 	vtile_write(vdev, VTILE_REG_TLB_FIRST_PAGE, first);
 	vtile_write(vdev, VTILE_REG_TLB_PAGES, pages);
 	vtile_write(vdev, VTILE_REG_TLB_INVALIDATE, mmu->space);
-	/* A reset may swallow those writes, but once complete it has emptied the TLB itself. */
+	/* A job that a reset is stopping may be using the pages as well. */
 	vtile_device_wait(vdev, VTILE_STATUS_INVALIDATING | VTILE_STATUS_RESETTING);
 	mutex_unlock(&vdev->tlb_lock);
 

@@ -215,13 +215,15 @@ struct vtile_result {
 /**
  * DOC: Reset
  *
- * A write to RESET clears the writable registers, RING_HEAD and a halt, drops the
+ * A write to RESET clears the ring's registers and a halt, drops the
  * queued jobs, and cancels the running one. None of them gets a result or an interrupt
  * from then on. Once RESETTING is clear the device touches no memory, and has no cached
  * translations. Contexts keep their modelled caches, except that those of the job that
  * was running are unknown until its context's next VTILE_JOB_NEW_CONTEXT.
  *
- * A PCI reset also empties every context's caches, and returns only when it is complete.
+ * The TLB registers keep their values, so a reset needs no lock against an invalidation.
+ * A PCI reset also clears those and every context's caches, and returns only when it is
+ * complete.
  *
  * Turning bus mastering off stops the running job and halts a ring that has work.
  */
