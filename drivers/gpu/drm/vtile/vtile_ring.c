@@ -48,6 +48,8 @@ struct vtile_ring {
 	dma_addr_t results_dma;
 	/** @result_size: The bytes in one. */
 	size_t result_size;
+	/** @watchdog_wq: Has a thread in reserve, since reclaim may be waiting for a hung job. */
+	struct workqueue_struct *watchdog_wq;
 	/** @watchdog: Looks for hangs, and is the only one to reset a live ring. */
 	struct delayed_work watchdog;
 	/** @watchdog_period: In jiffies. */
@@ -131,7 +133,7 @@ static void vtile_ring_kick(struct vtile_ring *ring, u64 first)
 		vtile_ring_write_entry(ring, seq);
 
 	vtile_write(ring->vdev, VTILE_REG_RING_TAIL, ring->tail - ring->base);
-	queue_delayed_work(system_unbound_wq, &ring->watchdog, ring->watchdog_period);
+	queue_delayed_work(ring->watchdog_wq, &ring->watchdog, ring->watchdog_period);
 }
 
 static void vtile_ring_fail_head(struct vtile_ring *ring, int error)
@@ -308,7 +310,7 @@ static void vtile_ring_watchdog(struct work_struct *work)
 		if (cause)
 			vtile_ring_begin_reset(ring);
 		else
-			queue_delayed_work(system_unbound_wq, &ring->watchdog,
+			queue_delayed_work(ring->watchdog_wq, &ring->watchdog,
 					   ring->watchdog_period);
 	}
 	spin_unlock_irq(&ring->lock);
@@ -332,7 +334,7 @@ static irqreturn_t vtile_ring_halt_irq(int irq, void *data)
 {
 	struct vtile_ring *ring = data;
 
-	mod_delayed_work(system_unbound_wq, &ring->watchdog, 0);
+	mod_delayed_work(ring->watchdog_wq, &ring->watchdog, 0);
 	return IRQ_HANDLED;
 }
 
@@ -361,6 +363,25 @@ static int vtile_ring_alloc(struct vtile_ring *ring)
 	return ring->entries && ring->results ? 0 : -ENOMEM;
 }
 
+static void vtile_ring_destroy_wq(struct drm_device *drm, void *wq)
+{
+	destroy_workqueue(wq);
+}
+
+static int vtile_ring_init_watchdog(struct vtile_ring *ring)
+{
+	const struct vtile_params *params = ring->vdev->params;
+	u32 shortest_ms = min(params->hang_ms, params->job_limit_ms);
+
+	ring->watchdog_period = msecs_to_jiffies(shortest_ms / VTILE_WATCHDOG_SAMPLES);
+	INIT_DELAYED_WORK(&ring->watchdog, vtile_ring_watchdog);
+	ring->watchdog_wq = alloc_ordered_workqueue("vtile-watchdog", WQ_MEM_RECLAIM);
+	if (!ring->watchdog_wq)
+		return -ENOMEM;
+
+	return drmm_add_action_or_reset(&ring->vdev->drm, vtile_ring_destroy_wq, ring->watchdog_wq);
+}
+
 static int vtile_ring_request_irqs(struct vtile_ring *ring)
 {
 	struct pci_dev *pdev = to_pci_dev(ring->vdev->drm.dev);
@@ -377,7 +398,6 @@ static int vtile_ring_request_irqs(struct vtile_ring *ring)
 
 int vtile_ring_init(struct vtile_device *vdev)
 {
-	u32 shortest_ms = min(vdev->params->hang_ms, vdev->params->job_limit_ms);
 	struct vtile_ring *ring;
 	int ret;
 
@@ -389,10 +409,12 @@ int vtile_ring_init(struct vtile_device *vdev)
 	/* A fence value of 0 would match the zeroed results. */
 	ring->head = 1;
 	ring->tail = 1;
-	ring->watchdog_period = msecs_to_jiffies(shortest_ms / VTILE_WATCHDOG_SAMPLES);
-	INIT_DELAYED_WORK(&ring->watchdog, vtile_ring_watchdog);
 	spin_lock_init(&ring->lock);
 	vdev->ring = ring;
+
+	ret = vtile_ring_init_watchdog(ring);
+	if (ret)
+		return ret;
 
 	ret = vtile_ring_alloc(ring);
 	if (ret)
