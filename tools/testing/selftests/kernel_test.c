@@ -4,11 +4,14 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <sys/klog.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
 
 #include "selftest.h"
 
 #define DRIVER "/sys/bus/pci/drivers/vtile/"
 #define TRACING "/sys/kernel/tracing/"
+#define CGROUP "/sys/fs/cgroup/"
 #define SYSLOG_READ_AND_CLEAR 4
 
 /* Long enough for the compiler on a busy host, which shows no progress until it is done. */
@@ -324,6 +327,24 @@ TEST(a_large_buffer_has_huge_pages)
 
 	bo_create(&client, (8 << 20) + PAGE);
 	EXPECT_EQ(before + 4, text_value(read_text("/proc/vmstat"), "thp_file_alloc"));
+}
+
+/* One page, bound in turn under each table, leaves 4 MiB of them. */
+TEST(page_tables_are_charged_to_their_client)
+{
+	const uint32_t tables = 1024, table_span = 2 << 20;
+	struct client client = client_open();
+	struct bo bo = bo_create_unbound(&client, PAGE);
+
+	ASSERT_EQ(0, mount("cgroup2", CGROUP, "cgroup2", 0, NULL));
+	ASSERT_EQ(0, write_text(CGROUP "cgroup.subtree_control", "+memory"));
+	ASSERT_EQ(0, mkdir(CGROUP "client", 0755));
+	ASSERT_EQ(0, write_text(CGROUP "client/cgroup.procs", "0"));
+	for (uint32_t i = 1; i <= tables; i++) {
+		ASSERT_EQ(0, bo_bind(&client, &bo, i * table_span, 0));
+		ASSERT_EQ(0, bo_unbind(&client, &bo));
+	}
+	EXPECT_GE(atol(read_text(CGROUP "client/memory.current")), tables * PAGE);
 }
 
 TEST(each_rebind_is_traced)

@@ -25,7 +25,7 @@ int vtile_mmu_init(struct vtile_mmu *mmu, struct vtile_device *vdev)
 		goto err_free_space;
 
 	mmu->directory = dma_alloc_coherent(vdev->drm.dev, VTILE_DIRECTORY_SIZE,
-					    &mmu->directory_dma, GFP_KERNEL);
+					    &mmu->directory_dma, GFP_KERNEL_ACCOUNT);
 	if (!mmu->directory)
 		goto err_free_tables;
 	return 0;
@@ -62,7 +62,7 @@ static int vtile_mmu_add_tables(struct vtile_mmu *mmu, u32 first, u32 pages)
 			continue;
 
 		mmu->tables[i] = dma_alloc_coherent(mmu->vdev->drm.dev, VTILE_TABLE_SIZE, &dma,
-						    GFP_KERNEL);
+						    GFP_KERNEL_ACCOUNT);
 		if (!mmu->tables[i])
 			return -ENOMEM;
 
