@@ -97,6 +97,8 @@ struct drm_vtile_bo_create {
 
 /**
  * struct drm_vtile_bo_mmap_offset - Get the offset to pass to mmap().
+ *
+ * A buffer imported from another driver gives EINVAL: map its dma-buf instead.
  */
 struct drm_vtile_bo_mmap_offset {
 	/** @handle: The buffer. */

@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <glob.h>
+#include <linux/udmabuf.h>
 #include <sys/klog.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
@@ -345,6 +346,31 @@ TEST(page_tables_are_charged_to_their_client)
 		ASSERT_EQ(0, bo_unbind(&client, &bo));
 	}
 	EXPECT_GE(atol(read_text(CGROUP "client/memory.current")), tables * PAGE);
+}
+
+TEST(a_job_writes_another_drivers_buffer)
+{
+	struct udmabuf_create create = { memfd_create("foreign", MFD_ALLOW_SEALING),
+					 .size = 3 * PAGE };
+	struct client client = client_open();
+	struct bo bo = { .size = create.size };
+	struct drm_prime_handle import = {};
+	struct job job;
+
+	ASSERT_EQ(0, ftruncate(create.memfd, create.size));
+	ASSERT_EQ(0, fcntl(create.memfd, F_ADD_SEALS, F_SEAL_SHRINK));
+	bo.words = mmap(NULL, bo.size, PROT_READ, MAP_SHARED, create.memfd, 0);
+	import.fd = ioctl(open("/dev/udmabuf", O_RDWR), UDMABUF_CREATE, &create);
+	ASSERT_EQ(0, call(client.fd, DRM_IOCTL_PRIME_FD_TO_HANDLE, &import));
+	close(import.fd);
+	bo.handle = import.handle;
+	EXPECT_EQ(-EINVAL,
+		  VTILE_CALL(&client, BO_MMAP_OFFSET, bo_mmap_offset, .handle = bo.handle));
+
+	ASSERT_EQ(0, bo_bind(&client, &bo, 1 << 30, 0));
+	job_init_fill(&job, &client, &bo, 7);
+	EXPECT_EQ(0, job_run(&job));
+	EXPECT_EQ(bo.size / 4, bo_count(&bo, 7));
 }
 
 TEST(each_rebind_is_traced)
