@@ -255,4 +255,31 @@ TEST_F(busy, jobs_outlive_their_file)
 	EXPECT_EQ(0, sync_file_wait(fence));
 }
 
+TEST(unbinding_an_unlisted_buffer_stops_the_job_that_is_using_it)
+{
+	struct client client = client_open();
+	struct job job;
+	struct bo gate;
+	uint32_t address;
+
+	job_init(&job, &client);
+	gate = job_gate(&job);
+	address = gate.address;
+	ASSERT_EQ(gate.handle, job.buffers[1].handle);
+	job.buffers[1] = job.buffers[--job.args.buffers.count];
+	job_submit(&job);
+	gate_await(&gate);
+
+	ASSERT_EQ(0, bo_unbind(&client, &gate));
+	gate.words[1] = 0;
+	EXPECT_EQ(-EFAULT, job_wait(&job));
+	EXPECT_EQ(0, gate.words[1]);
+	EXPECT_EQ(VTILE_FAULT_PAGE_READ, ctx_query(&client, client.ctx).fault);
+	EXPECT_EQ(address, ctx_query(&client, client.ctx).fault_address);
+
+	ASSERT_EQ(0, bo_bind(&client, &gate, address, 0));
+	gate_open(&gate);
+	EXPECT_EQ(0, job_run(&job));
+}
+
 TEST_HARNESS_MAIN

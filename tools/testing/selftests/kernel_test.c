@@ -270,26 +270,6 @@ TEST_F(module, survives_unbinding_with_jobs_and_mappings)
 	EXPECT_EQ(0, gate.words[1]);
 }
 
-TEST(unbinding_an_unlisted_buffer_stops_the_job_that_is_using_it)
-{
-	struct client client = client_open();
-	struct job job;
-	struct bo gate;
-
-	job_init(&job, &client);
-	gate = job_gate(&job);
-	ASSERT_EQ(gate.handle, job.buffers[1].handle);
-	job.buffers[1] = job.buffers[--job.args.buffers.count];
-	job_submit(&job);
-	gate_await(&gate);
-
-	ASSERT_EQ(0, bo_unbind(&client, &gate));
-	gate.words[1] = 0;
-	EXPECT_EQ(-EFAULT, job_wait(&job));
-	EXPECT_EQ(0, gate.words[1]);
-	EXPECT_TRUE(can_paint(&client));
-}
-
 TEST(the_queued_jobs_of_a_killed_process_are_dropped)
 {
 	struct client client = client_open();

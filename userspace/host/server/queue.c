@@ -13,9 +13,11 @@ static struct {
 	GThread *thread;
 	GCond wake;
 	GCond drained;
+	GCond faulted;
 	GQueue contexts; /* those with jobs */
 	GSList *retired_models;
 	uint64_t last_order;
+	uint32_t lost_page; /* that the running job is being stopped for, or zero */
 	bool stopping;
 	bool abandoned;
 } queue;
@@ -46,6 +48,14 @@ void queue_abandon(void)
 {
 	queue.abandoned = true;
 	vt_engine_set_cancel(device.engine, true);
+}
+
+void queue_fault_running_job(uint32_t address)
+{
+	queue.lost_page = address;
+	vt_engine_set_cancel(device.engine, true);
+	while (queue.lost_page)
+		g_cond_wait(&queue.faulted, &device.lock);
 }
 
 void queue_retire_model(struct vt_context *model)
@@ -126,9 +136,18 @@ static int run_watched(struct job *job, struct vt_job_result *result)
 	watchdog.running = true;
 	watchdog.started_at = watchdog.progressed_at = now_ns();
 
+	job->context->space->running_job = job->order;
 	g_mutex_unlock(&device.lock);
 	execute(job, result);
 	g_mutex_lock(&device.lock);
+	job->context->space->running_job = 0;
+
+	if (queue.lost_page) {
+		*result = (struct vt_job_result){ .fault = VTILE_FAULT_PAGE_READ,
+						  .fault_address = queue.lost_page };
+		queue.lost_page = 0;
+		g_cond_signal(&queue.faulted);
+	}
 
 	/* A job that ended by itself just as it was cancelled is let off. */
 	guilty = watchdog.hung && result->fault == VTILE_FAULT_CANCELLED;
@@ -137,8 +156,7 @@ static int run_watched(struct job *job, struct vt_job_result *result)
 		memset(result->counters, 0, sizeof(result->counters));
 		job->context->resets++;
 	}
-	if (watchdog.hung)
-		vt_engine_set_cancel(device.engine, queue.abandoned);
+	vt_engine_set_cancel(device.engine, queue.abandoned);
 	watchdog.running = watchdog.hung = false;
 	return guilty ? -ETIME : vtile_fault_errno(result->fault);
 }

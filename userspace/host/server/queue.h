@@ -27,6 +27,9 @@ void queue_push(struct job *job);
 /* Cancels the running job and all later ones. */
 void queue_abandon(void);
 
+/* Stops the running job with a page fault at @address. Drops the lock while it waits for that. */
+void queue_fault_running_job(uint32_t address);
+
 /* Only the queue thread may call into the engine to destroy a context's model. */
 void queue_retire_model(struct vt_context *model);
 

@@ -4,6 +4,8 @@
 
 #include <sys/mman.h>
 
+#include "queue.h"
+
 #define GUARD_SIZE (1 << 20)
 #define RESERVED_SIZE (VT_WINDOW_SIZE + 2 * GUARD_SIZE)
 #define ANONYMOUS (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE)
@@ -30,12 +32,16 @@ static enum vtile_fault acquire(struct vt_memory *memory, uint32_t address, uint
 	const struct space *space = container_of(memory, struct space, memory);
 
 	for (uint64_t next = address; next < address + size;) {
-		const struct binding *binding = find_overlap(space, next, next + 1);
+		struct binding *binding = find_overlap(space, next, next + 1);
+		uint32_t page = next - next % DRM_VTILE_PAGE_SIZE;
 
 		if (!binding || (write && !binding->writable)) {
-			*fault_address = next - next % DRM_VTILE_PAGE_SIZE;
+			*fault_address = page;
 			return write ? VTILE_FAULT_PAGE_WRITE : VTILE_FAULT_PAGE_READ;
 		}
+		if (binding->last_job != space->running_job || page < binding->lowest_use)
+			binding->lowest_use = page;
+		binding->last_job = space->running_job;
 		next = binding->end;
 	}
 	return VTILE_FAULT_NONE;
@@ -106,14 +112,15 @@ void binding_put(void *pointer)
 	if (--binding->references)
 		return;
 
-	/*
-	 * A running job may be using the buffer without having listed it, so scratch memory takes
-	 * its place. Should that fail, the old pages stay until the range is bound again.
-	 */
-	if (mmap(space->memory.base + binding->start, binding->buffer->size, PROT_READ | PROT_WRITE,
+	/* The running job may be using the buffer without having listed it. */
+	g_tree_remove(space->bindings, binding);
+	if (space->running_job && binding->last_job == space->running_job)
+		queue_fault_running_job(binding->lowest_use);
+
+	/* Should this fail, the old pages stay until the range is bound again. */
+	if (mmap(space->memory.base + binding->start, binding->buffer->size, PROT_NONE,
 		 ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED)
 		perror("vtile-host: releasing a buffer's pages");
-	g_tree_remove(space->bindings, binding);
 	buffer_put(binding->buffer);
 	space_put(space);
 	g_free(binding);

@@ -9,6 +9,7 @@ struct space {
 	unsigned int references;
 	struct vt_memory memory;
 	GTree *bindings;
+	uint64_t running_job; /* its order, or zero */
 };
 
 /* A buffer's place in a space. Its handle and the jobs that list it hold references. */
@@ -19,6 +20,8 @@ struct binding {
 	uint64_t start;
 	uint64_t end;
 	bool writable;
+	uint64_t last_job; /* the order of the last to use it */
+	uint32_t lowest_use; /* by that job */
 };
 
 struct space *space_new(void);
