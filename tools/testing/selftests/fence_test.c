@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Fences, order and lifetimes, while a gate keeps the device busy. See job_gate(). */
 
+#include <linux/sync_file.h>
 #include <poll.h>
 
 #include "selftest.h"
@@ -180,6 +181,21 @@ TEST_F(busy, nothing_signals_before_the_job_ends)
 	EXPECT_EQ(0, sync_file_wait(fence.fd));
 	EXPECT_TRUE(job_is_done(&self->gate_job));
 	EXPECT_EQ(1, COUNTER(job_counters(&self->gate_job), jobs));
+}
+
+TEST_F(busy, a_fence_can_be_merged_with_itself_over_and_over)
+{
+	int fence = syncobj_export(&self->client, self->gate_job.signal.handle);
+
+	for (int i = 0; i < 100; i++) {
+		struct sync_merge_data merge = { .fd2 = fence };
+
+		ASSERT_EQ(0, call(fence, SYNC_IOC_MERGE, &merge));
+		fence = merge.fence;
+	}
+	EXPECT_EQ(0, poll(&(struct pollfd){ fence, POLLIN, 0 }, 1, 0));
+	gate_open(&self->gate);
+	EXPECT_EQ(0, sync_file_wait(fence));
 }
 
 TEST_F(busy, a_buffer_wait_can_ignore_readers)

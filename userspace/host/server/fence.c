@@ -2,6 +2,9 @@
 
 #include "fence.h"
 
+/* From 1, so that a new fence has never been found pending. */
+static uint64_t signals = 1;
+
 struct fence *fence_new(void)
 {
 	return fence_get(g_new0(struct fence, 1));
@@ -35,6 +38,7 @@ void fence_put(struct fence *fence)
 
 void fence_signal(struct fence *fence, int error)
 {
+	signals++;
 	fence->signalled = true;
 	fence->error = error;
 	fence->timestamp = now_ns();
@@ -56,15 +60,24 @@ static void collapse(struct fence *join)
 	g_clear_pointer(&join->previous, fence_put);
 }
 
+/* Joins share their parts, so without remembering what is pending this takes exponential time. */
 bool fence_poll(struct fence *fence)
 {
-	struct fence *finished = fence; /* the newest link with nothing pending at or behind it */
+	struct fence *finished = fence; /* the newest link that this call does not find pending */
+	struct fence *link;
 
-	for (struct fence *link = fence; link && !link->signalled; link = link->previous)
+	for (link = fence; link && !link->signalled; link = link->previous) {
+		if (link->pending_at == signals) {
+			finished = link;
+			break;
+		}
 		if (!link->inner || !fence_poll(link->inner))
 			finished = link->previous;
+	}
+	for (link = fence; link != finished; link = link->previous)
+		link->pending_at = signals;
 
-	if (finished && !finished->signalled)
+	if (finished && !finished->signalled && finished->pending_at != signals)
 		collapse(finished);
 	return fence->signalled;
 }

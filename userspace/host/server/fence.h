@@ -11,6 +11,7 @@
 struct fence {
 	unsigned int references;
 	bool signalled; /* lags behind in a join; ask fence_poll() */
+	uint64_t pending_at; /* how many fences had signalled when it was last found pending */
 	int error;
 	int64_t timestamp;
 	struct fence *inner;
