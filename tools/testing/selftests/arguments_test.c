@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Each bad argument is refused in a call that is otherwise valid, as the test then shows. */
 
+#include <fcntl.h>
 #include <linux/capability.h>
 #include <sys/syscall.h>
 
@@ -160,6 +161,20 @@ TEST_F(arguments, ctx_create)
 	EXPECT_EQ(-ENOSPC, IOCTL(CTX_CREATE));
 }
 
+/* The last test's contexts may still be on their way out. */
+TEST(the_device_has_1024_contexts)
+{
+	struct client client = {};
+
+	for (int contexts = 0; contexts <= 1024; contexts++) {
+		if (contexts % 128 == 0)
+			client.fd = open(RENDER_NODE, O_RDWR);
+		while (contexts < 1024 && VTILE_CALL(&client, CTX_CREATE, ctx_create, 0) == -ENOSPC)
+			nap();
+	}
+	EXPECT_EQ(-ENOSPC, VTILE_CALL(&client, CTX_CREATE, ctx_create, 0));
+}
+
 TEST_F(arguments, ctx_destroy)
 {
 	struct drm_vtile_ctx_destroy args = { .id = self->client.ctx };
@@ -188,7 +203,7 @@ TEST_F(arguments, get_counters)
 	REFUSES(GET_COUNTERS, ENOENT, ctx, UNKNOWN);
 	REFUSES(GET_COUNTERS, ENOENT, job, 2);
 	REFUSES(GET_COUNTERS, EFAULT, values, 0);
-	args.count = 1;
+	ASSERT_EQ(1, args.count);
 	EXPECT_EQ(0, IOCTL(GET_COUNTERS));
 }
 
@@ -199,7 +214,7 @@ TEST_F(arguments, get_tiling)
 
 	REFUSES(GET_TILING, ENOENT, ctx, UNKNOWN);
 	REFUSES(GET_TILING, EFAULT, values, 0);
-	args.count = 1;
+	ASSERT_EQ(1, args.count);
 	EXPECT_EQ(0, IOCTL(GET_TILING));
 	EXPECT_EQ(VTILE_TILING_COUNT, args.count);
 }

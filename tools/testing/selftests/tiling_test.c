@@ -207,6 +207,22 @@ TEST_F(tiling, A1b_swapped_slots)
 	EXPECT_SIZE(28, 1);
 }
 
+TEST_F(tiling, A1b_same_buffer_imported_again)
+{
+	struct bo *color = &self->buffers[COLOR];
+	struct drm_prime_handle prime = { .handle = color->handle };
+	uint32_t address = color->address;
+
+	BIND(1, COLOR);
+	ASSERT_EQ(0, call(self->client.fd, DRM_IOCTL_PRIME_HANDLE_TO_FD, &prime));
+	bo_close(&self->client, color);
+	ASSERT_EQ(0, call(self->client.fd, DRM_IOCTL_PRIME_FD_TO_HANDLE, &prime));
+	color->handle = prime.handle;
+	ASSERT_EQ(0, bo_bind(&self->client, color, address, 0));
+
+	EXPECT_EQ(UNCHANGED, BIND(1, COLOR));
+}
+
 TEST_F(tiling, A1b_reused_handle)
 {
 	struct bo old = self->buffers[COLOR];

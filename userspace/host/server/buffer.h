@@ -12,8 +12,8 @@
 struct buffer {
 	unsigned int references;
 	int memfd;
-	uint64_t inode;
-	uint64_t id; /* never reused */
+	uint64_t inode; /* never reused, and the same if it is adopted again */
+	uint64_t id; /* for its mmap offset */
 	uint64_t size;
 	struct fence *writers; /* sets for fence_accumulate() */
 	struct fence *users;

@@ -7,6 +7,9 @@
 #include "file.h"
 #include "queue.h"
 #include "space.h"
+#include "vtile_regs.h"
+
+static unsigned int live_contexts;
 
 struct context *context_get(struct context *context)
 {
@@ -24,6 +27,7 @@ void context_put(void *pointer)
 	space_put(context->space);
 	g_free(context->ledger);
 	g_free(context);
+	live_contexts--;
 }
 
 int context_create_ioctl(struct call *call, void *argument)
@@ -34,9 +38,11 @@ int context_create_ioctl(struct call *call, void *argument)
 
 	if (error)
 		return error;
-	if (call->file->contexts.count >= VTILE_MAX_FILE_CONTEXTS)
+	if (call->file->contexts.count >= VTILE_MAX_FILE_CONTEXTS ||
+	    live_contexts == VTILE_MAX_CONTEXTS)
 		return -ENOSPC;
 
+	live_contexts++;
 	context = g_new0(struct context, 1);
 	context->priority = args->priority;
 	context->space = space_get(call->file->space);
@@ -71,10 +77,11 @@ int context_query_ioctl(struct call *call, void *argument)
 static int copy_values(struct call *call, uint64_t to, __u32 *room, const __u64 *values,
 		       __u32 count)
 {
-	size_t size = MIN(*room, count) * sizeof(*values);
+	int error = copy_to_user(call, to, values, MIN(*room, count) * sizeof(*values));
 
-	*room = count;
-	return copy_to_user(call, to, values, size);
+	if (!error)
+		*room = count;
+	return error;
 }
 
 int context_get_counters_ioctl(struct call *call, void *argument)

@@ -59,7 +59,7 @@ static int add_target(struct submission *submission, const void *element)
 		return -ENOENT;
 	if (handle->listed_in != submission->serial || !handle->written)
 		return -EINVAL;
-	return vtile_target_set_add(&submission->targets, target, handle->buffer->id,
+	return vtile_target_set_add(&submission->targets, target, handle->buffer->inode,
 				    handle->buffer->size);
 }
 
