@@ -27,3 +27,13 @@ test(
   suite: 'host',
   timeout: 600,
 )
+
+stop_test = executable('stop_test', 'stop_test.c', link_with: selftest_helpers)
+test(
+  'stop',
+  vtile_host,
+  args: gate_options + ['-m', 'hang_ms=3000', '--', stop_test],
+  protocol: 'tap',
+  suite: 'host',
+  timeout: 200,
+)

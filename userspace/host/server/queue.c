@@ -27,8 +27,9 @@ static struct {
 	bool hung;
 	int64_t started_at;
 	int64_t progressed_at;
+	int64_t due_at;
 	uint32_t progress;
-} watchdog;
+} watchdog = { .due_at = NEVER };
 
 void queue_push(struct job *job)
 {
@@ -64,6 +65,15 @@ void queue_retire_model(struct vt_context *model)
 	g_cond_signal(&queue.wake);
 }
 
+/* As in a paused VM, the time for which we were stopped, as by Ctrl-Z, counts against no job. */
+static void discount_lateness(int64_t now)
+{
+	int64_t late = MAX(now - watchdog.due_at, 0);
+
+	watchdog.started_at = MIN(watchdog.started_at + late, now);
+	watchdog.progressed_at = MIN(watchdog.progressed_at + late, now);
+}
+
 int64_t queue_watch(void)
 {
 	int64_t hang = device.params.hang_ms * NS_PER_MS;
@@ -71,8 +81,8 @@ int64_t queue_watch(void)
 	uint32_t progress = vt_engine_progress(device.engine);
 	int64_t now = now_ns();
 
-	if (queue_is_idle())
-		return NEVER;
+	discount_lateness(now);
+	watchdog.due_at = queue_is_idle() ? NEVER : now + MIN(hang, limit) / LOOKS_PER_LIMIT;
 
 	if (progress != watchdog.progress) {
 		watchdog.progress = progress;
@@ -83,7 +93,7 @@ int64_t queue_watch(void)
 		watchdog.hung = true;
 		vt_engine_set_cancel(device.engine, true);
 	}
-	return now + MIN(hang, limit) / LOOKS_PER_LIMIT;
+	return watchdog.due_at;
 }
 
 static bool runs_before(const struct job *a, const struct job *b)
