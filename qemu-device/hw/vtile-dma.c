@@ -111,6 +111,17 @@ static void vtile_region_del(MemoryListener *listener,
 
     if (memory_region_is_ram(section->mr) ||
         memory_region_is_iommu(section->mr)) {
+        s->ram_removed = true;
+    }
+}
+
+/* Any earlier, and the job thread could translate through the old map again. */
+static void vtile_memory_commit(MemoryListener *listener)
+{
+    VTileState *s = container_of(listener, VTileState, listener);
+
+    if (s->ram_removed) {
+        s->ram_removed = false;
         vt_frontend_memory_changed(s->frontend);
     }
 }
@@ -124,6 +135,7 @@ void vtile_dma_init(VTileState *s)
     s->listener = (MemoryListener){
         .name = TYPE_VTILE,
         .region_del = vtile_region_del,
+        .commit = vtile_memory_commit,
     };
     memory_listener_register(&s->listener,
                              pci_get_address_space(&s->parent_obj));

@@ -25,6 +25,8 @@ struct VTileState {
 
     MemoryRegion regs;
     MemoryListener listener;
+    /* In the memory transaction that is being committed. */
+    bool ram_removed;
     VMChangeStateEntry *vm_state;
     QEMUBH *interrupt_bh;
 
