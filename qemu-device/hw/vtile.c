@@ -113,6 +113,10 @@ static void vtile_vm_state_change(void *opaque, bool running, RunState state)
 {
     VTileState *s = opaque;
 
+    /* Pausing waits for the end of a tile, which a shader can put off. */
+    if (state == RUN_STATE_SHUTDOWN) {
+        vt_frontend_reset(s->frontend);
+    }
     vt_frontend_set_pause(s->frontend, !running);
 }
 

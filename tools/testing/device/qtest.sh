@@ -132,6 +132,31 @@ start_endless_job() {
 	await_word 0x01010101 0x400000
 }
 
+# put_shader ADDRESS SOURCE: leaves its bytes in $size.
+put_shader() {
+	echo "$2" >shader.vts
+	"$here/../../../build/bin/vtile" asm shader.vts -o shader.bin
+	size=$(stat -c %s shader.bin)
+	ask write "$1" "$size" "0x$(od -An -v -tx1 shader.bin | tr -d ' \n')"
+}
+
+# A pass without targets, whose vertex shader stores 1 to the target page for many minutes.
+start_spinning_job() {
+	local size vertex_size after_pass=$((commands + 4 + 452))
+
+	put_shader $((commands + 0x800)) '.vertex; loop; load r0, b0, 1; store b0, r0, 1;
+		iadd r1, r1, 1; uge r2, r1, 0xfffffff0; if r2; break; endif; endloop'
+	vertex_size=$size
+	put_shader $((commands + 0xc00)) '.fragment; mov out0, 1.0'
+	put $commands $((452 << 16)) 32 32 1
+	put $after_pass $((3 | 12 << 16)) 0 0x800 "$vertex_size" $((3 | 12 << 16)) 1 0xc00 "$size" \
+		$((4 | 12 << 16)) $((1 << 16)) 0x1000 0x1000 \
+		$((2 | 28 << 16)) 0 0 3000 0 1 0 0 $((1 | 4 << 16)) 0
+	put $ring 0 0 0 0 $((4 + 452 + 88)) 64 64 0 $directory 0 $record 0 1 0 0 0
+	put $((regs + 0x210)) 1
+	await_word 1 $target
+}
+
 # alias_pages FIRST-TABLE ADDRESS ENTRY PAGES: from that table on, pages repeat with that period.
 alias_pages() {
 	local entries='' tables='' word i
@@ -267,6 +292,14 @@ test_stop_holds_a_job_and_reset_ends_it() {
 	expect_word 0 $status_reg
 	fill 1 0
 	finish
+}
+
+test_quit_does_not_wait_for_a_shader() {
+	start "${shared_ram[@]}" -global vtile.model=off -global vtile.loop-limit=4294967295
+	start_spinning_job
+	kill -TERM "$pid"
+	timeout 10 tail --pid="$pid" -f /dev/null || fail 'QEMU is still running'
+	trap - EXIT
 }
 
 test_unplug_under_a_job_leaves_nothing() {
