@@ -10,7 +10,9 @@
 /**
  * DOC: PCI
  *
- * The device is 1af4:10f0, from the range that QEMU sets aside for experiments.
+ * The device is 1af4:10f0, from the only range that QEMU lets a device use without
+ * registration. It is not a virtio device: virtio-pci declines ids above 0x107f.
+ *
  * BAR 0 holds the registers and BAR 2 the MSI-X table. There is no INTx. DMA
  * addresses have 64 bits and must lead to RAM. Registers and everything in memory
  * are little-endian.
