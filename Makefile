@@ -4,7 +4,7 @@
 ENV := tools/vtile-env
 unexport MAKEFLAGS MAKELEVEL
 .NOTPARALLEL:
-.PHONY: all run test test-full unit bench userspace module qemu lint format docs clean distclean help
+.PHONY: all run test test-full unit bench study userspace module qemu lint format docs clean distclean help
 
 all: qemu module ## build QEMU with the device, the driver and userspace
 
@@ -24,6 +24,9 @@ unit: ## run the unit tests, or those in T="NAME..."
 
 bench: all ## time vtile beside llvmpipe; BENCH=--help shows the options
 	@VTILE_NO_BUILD=1 $(ENV) tools/testing/bench/bench.py $(BENCH)
+
+study: userspace ## measure each mechanism, and rewrite Documentation/results/
+	@$(ENV) tools/study/study.py $(STUDY)
 
 userspace: ## build the GPU library and userspace, or the ninja targets in TARGETS
 	@$(ENV) tools/setup/build-userspace release $(TARGETS)

@@ -16,6 +16,7 @@ else
   subdir('host')
   subdir('conformance')
   subdir('reference')
+  subdir('results')
   subdir('device')
   subdir('bench')
 endif
