@@ -27,7 +27,7 @@ static int run(int argc, char **argv)
 		die("%s:%u: %s", input, error.line, error.message);
 	if (!code)
 		die("%s: %s", input, error.message);
-	if (!strcmp(output, "-") && isatty(STDOUT_FILENO))
+	if (is_standard_output(output) && isatty(STDOUT_FILENO))
 		die_usage("the shader is valid, but a terminal is no place for it: use -o");
 	write_output(output, code, size);
 	return EXIT_SUCCESS;

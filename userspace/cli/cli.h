@@ -44,6 +44,9 @@ const char *operand(int argc, char **argv, int most);
 GBytes *read_input(const char *path, size_t limit);
 void write_output(const char *path, const void *data, size_t size);
 
+/* Whether @path is "-" or another name for it, such as /dev/stdout. */
+bool is_standard_output(const char *path);
+
 /* Dies now if write_output() is bound to fail, or would replace @input, which may be NULL. */
 void check_output(const char *path, const char *input);
 

@@ -10,6 +10,25 @@ static bool is_standard(const char *path)
 	return !strcmp(path, "-");
 }
 
+static bool same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+/* Any number of writers may share a device such as /dev/null. */
+static bool is_open_as(const char *path, int fd)
+{
+	struct stat named, held;
+
+	return !stat(path, &named) && !fstat(fd, &held) && same_file(&named, &held) &&
+	       (!S_ISCHR(held.st_mode) || isatty(fd));
+}
+
+bool is_standard_output(const char *path)
+{
+	return is_standard(path) || is_open_as(path, STDOUT_FILENO);
+}
+
 GBytes *read_input(const char *path, size_t limit)
 {
 	FILE *file = is_standard(path) ? stdin : fopen(path, "rbe");
@@ -34,16 +53,18 @@ void check_output(const char *path, const char *input)
 		return;
 	if (!*path)
 		die_usage("the output's name is empty");
-	if (access(exists ? path : folder, W_OK))
+	if ((!exists && errno != ENOENT) || access(exists ? path : folder, W_OK))
 		die("cannot write %s: %s", path, strerror(errno));
 	if (exists && S_ISDIR(out.st_mode))
 		die("cannot write %s: %s", path, strerror(EISDIR));
-	if (exists && S_ISREG(out.st_mode) && input && !stat(input, &in) &&
-	    in.st_dev == out.st_dev && in.st_ino == out.st_ino)
+	if (exists && S_ISREG(out.st_mode) && input && !stat(input, &in) && same_file(&in, &out))
 		die("cannot write %s: it is the input", path);
 }
 
-/* A device or a pipe is written in place. A file is replaced whole, behind any links to it. */
+/*
+ * A standard stream, a device, a pipe or a link to nothing is written in place.
+ * A file is replaced whole, behind any links to it.
+ */
 void write_output(const char *path, const void *data, size_t size)
 {
 	g_autofree char *target = realpath(path, NULL);
@@ -51,9 +72,12 @@ void write_output(const char *path, const void *data, size_t size)
 	struct stat status;
 	FILE *stream;
 
-	if (is_standard(path)) {
+	if (is_standard_output(path)) {
 		fwrite(data, 1, size, stdout);
-	} else if (!stat(path, &status) && !S_ISREG(status.st_mode)) {
+	} else if (is_open_as(path, STDERR_FILENO)) {
+		if (fwrite(data, 1, size, stderr) != size)
+			die("cannot write %s: %s", path, strerror(errno));
+	} else if (!lstat(target ? target : path, &status) && !S_ISREG(status.st_mode)) {
 		stream = fopen(path, "wbe");
 		if (!stream || fwrite(data, 1, size, stream) != size || fclose(stream))
 			die("cannot write %s: %s", path, strerror(errno));

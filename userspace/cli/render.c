@@ -148,7 +148,7 @@ static struct settings parse_settings(int argc, char **argv)
 	settings.model = operand(argc, argv, 1);
 	if (settings.model && settings.scene)
 		die_usage("give a model or --scene, not both");
-	if (!strcmp(settings.output, "-"))
+	if (is_standard_output(settings.output))
 		die_usage("the standard output carries the report, so -o needs a file");
 	check_output(settings.output, settings.model);
 	return settings;

@@ -71,7 +71,28 @@ test_output_keeps_links_modes_and_pipes() {
 	[[ -p pipe ]]
 }
 
+test_output_through_a_link_to_nothing() {
+	echo .vertex >a.vts
+	ln -s new link
+	vtile asm a.vts -o link
+	expect_equal 'symbolic link 28' "$(stat -c %F link) $(stat -c %s new)"
+	ln -s loop loop
+	refuses 1 'Too many levels' vtile asm a.vts -o loop
+}
+
+test_output_to_a_redirected_stream_keeps_the_rest() {
+	echo .vertex | vtile asm - -o a.bin
+	{ echo first && vtile disasm a.bin -o /dev/stdout && echo last; } >log
+	expect_equal 'first .vertex .registers 0 last' "$(xargs <log)"
+	{ echo first && vtile disasm a.bin -o /dev/stderr >/dev/null && echo last; } >log 2>&1
+	expect_equal 'first .vertex .registers 0 last' "$(xargs <log)"
+	refuses 2 'needs a file' vtile render -o /dev/stdout
+	vtile render "${small[@]}" -o /dev/null >/dev/null
+}
+
 test_unwritable_outputs() {
+	touch plain
+	refuses 1 'plain/a.png: Not a directory' vtile render -o plain/a.png
 	refuses 1 'cannot write none/a.png: No such file' vtile render -o none/a.png
 	refuses 1 'Is a directory' vtile render -o .
 	refuses 1 'No space left' sh -c 'vtile --help >/dev/full'
