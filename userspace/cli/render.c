@@ -115,6 +115,16 @@ static void apply_option(struct settings *settings, int option)
 	}
 }
 
+/* Another format's suffix is a wish that cannot be met, or a model given to -o by mistake. */
+static void check_picture_name(const char *path)
+{
+	if (is_standard_output(path))
+		die_usage("the standard output carries the report, so -o needs a file");
+	if (g_regex_match_simple("\\.(?!png$)3?[a-z]{2,5}$", path, G_REGEX_CASELESS | G_REGEX_RAW,
+				 0))
+		die_usage("the picture is a PNG, so it cannot be called '%s'", path);
+}
+
 static struct settings parse_settings(int argc, char **argv)
 {
 	static const struct option options[] = {
@@ -148,8 +158,9 @@ static struct settings parse_settings(int argc, char **argv)
 	settings.model = operand(argc, argv, 1);
 	if (settings.model && settings.scene)
 		die_usage("give a model or --scene, not both");
-	if (is_standard_output(settings.output))
-		die_usage("the standard output carries the report, so -o needs a file");
+	if (!settings.model && settings.z_up)
+		die_usage("--up needs a model");
+	check_picture_name(settings.output);
 	check_output(settings.output, settings.model);
 	return settings;
 }

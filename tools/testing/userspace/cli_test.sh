@@ -34,6 +34,10 @@ test_usage_errors() {
 	refuses 2 'choose from pavilion, ' vtile render --scene teapot
 	refuses 2 'not both' vtile render model.obj --scene draws
 	refuses 2 'needs a file' vtile render -o -
+	for name in a.jpg model.OBJ a.png.3ds; do
+		refuses 2 'is a PNG' vtile render -o $name
+	done
+	refuses 2 'needs a model' vtile render --up z
 	expect_equal 'stderr stdout' "$(echo *)"
 }
 
