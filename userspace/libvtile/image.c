@@ -48,6 +48,10 @@ int vtile_image_create(struct vtile_device *device, struct vtile_image *image)
 		image->level[i] = (struct vtile_texture_level){ size, stride, span };
 		size += span;
 	}
+	if (size > device->va_end - device->va_start)
+		return vtile_fail(EINVAL,
+				  "a %ux%u image of %u bytes a pixel does not fit the GPU's 4 GiB",
+				  image->width, image->height, bytes);
 	image->bo = vtile_bo_create(device, size, NULL);
 	return image->bo ? 0 : -errno;
 }

@@ -102,6 +102,11 @@ test_unwritable_outputs() {
 	refuses 1 'No space left' sh -c 'vtile --help >/dev/full'
 }
 
+test_targets_too_large_for_the_gpu() {
+	refuses 1 '16384x16384 image of 16 bytes a pixel does not fit' \
+		vtile render --scene overdraw --size 16384x16384 --msaa 4
+}
+
 test_info() {
 	vtile info --json | jq -e '.driver.name == "vtile" and .device.gpcs == 2'
 	vtile info >text
