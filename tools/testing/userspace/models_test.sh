@@ -105,6 +105,34 @@ test_windows_text() {
 	done
 }
 
+test_utf16_text() {
+	texture >t.png
+	square t.png
+	gltf .
+	for order in LE BE; do
+		mkdir $order
+		cp t.png $order
+		for file in square.*; do
+			sed '1s/^/\xef\xbb\xbf/; s/$/\r/' "$file" | iconv -t UTF-16$order >"$order/$file"
+		done
+		for model in square.obj square.gltf; do
+			draw $model clean.png
+			draw $order/$model
+			cmp clean.png out.png
+		done
+	done
+	draw $models/Collada/cube_UTF8BOM.dae clean.png
+	draw $models/Collada/cube_UTF16LE.dae
+	cmp clean.png out.png
+}
+
+test_binary_model_that_starts_like_utf16() {
+	draw $models/STL/Spider_binary.stl clean.png
+	{ printf '\xff\xfe' && tail -c +3 $models/STL/Spider_binary.stl; } >marked.stl
+	draw marked.stl
+	cmp clean.png out.png
+}
+
 test_material_and_vertex_colours() {
 	square '' 'Kd 1 1 0'
 	draw square.obj
@@ -206,6 +234,10 @@ test_broken_models_keep_the_output() {
 	touch empty.obj
 	echo 'not a model' >notes.txt
 	head -c 1000 $models/glTF2/BoxTextured-glTF-Binary/BoxTextured.glb >cut.glb
+	printf '%s\n' 'version https://git-lfs.github.com/spec/v1' 'size 12' >pointer.glb
+	printf '%s\n' 'v nan 0 0' 'v 1 0 0' 'v 0 1 0' 'f 1 2 3' >nan.obj
+	refuses 1 'pointer.glb: only a Git LFS pointer' draw pointer.glb
+	refuses 1 'nan.obj: .*not finite' draw nan.obj
 	refuses 1 'none.obj: No such file' draw none.obj
 	refuses 1 'not a regular file' draw .
 	refuses 1 'empty.obj: the file is empty' draw empty.obj

@@ -193,6 +193,15 @@ static void collect_missing_files(const char *message, char *user)
 		g_ptr_array_add((GPtrArray *)user, g_strchomp(g_strdup(cause)));
 }
 
+static bool is_lfs_pointer(const char *path)
+{
+	g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+	static const char start[] = "version https://git-lfs";
+
+	return file && g_mapped_file_get_length(file) >= strlen(start) &&
+	       !memcmp(g_mapped_file_get_contents(file), start, strlen(start));
+}
+
 static bool check_file(const struct importer *importer)
 {
 	struct stat status;
@@ -201,6 +210,8 @@ static bool check_file(const struct importer *importer)
 		return fail(importer, strerror(errno));
 	if (!S_ISREG(status.st_mode))
 		return fail(importer, "not a regular file");
+	if (is_lfs_pointer(importer->path))
+		return fail(importer, "only a Git LFS pointer: fetch the model with git lfs pull");
 	return status.st_size || fail(importer, "the file is empty");
 }
 
@@ -209,6 +220,8 @@ static const char *assimp_error(void)
 {
 	const char *text = aiGetErrorString();
 
+	if (strstr(text, "No meshes remaining"))
+		return "every mesh has a position that is not finite, or lies in one point";
 	return strstr(text, "mNumMeshes is 0") || strstr(text, "contains no faces") ? NO_TRIANGLES :
 										      text;
 }

@@ -6,10 +6,11 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-/* A file without its byte order mark, which Assimp would take for part of the first line. */
+/* Text is served as UTF-8 with no byte order mark, which is all that most of Assimp reads. */
 struct model_file {
 	struct aiFile base;
 	FILE *stream;
+	char *converted; /* what @stream reads, if the file is UTF-16 */
 	size_t start;
 	size_t size;
 };
@@ -87,7 +88,26 @@ static void file_close(struct aiFileIO *io, struct aiFile *base)
 	struct model_file *file = (struct model_file *)base;
 
 	fclose(file->stream);
+	g_free(file->converted);
 	g_free(file);
+}
+
+/* A binary file may start like UTF-16 by chance, and is left as it is. */
+static void convert_utf16(struct model_file *file, const char *path)
+{
+	g_autofree char *raw = NULL, *text = NULL;
+	FILE *stream;
+	gsize size;
+
+	if (!g_file_get_contents(path, &raw, &size, NULL))
+		return;
+	text = g_convert(raw, (gssize)size, "UTF-8", "UTF-16", NULL, &size, NULL);
+	if (!text || strlen(text) != size || !(stream = fmemopen(text, size, "r")))
+		return;
+	fclose(file->stream);
+	file->stream = stream;
+	file->converted = g_steal_pointer(&text);
+	file->size = size;
 }
 
 static struct aiFile *file_open(struct aiFileIO *io, const char *name, const char *mode)
@@ -110,6 +130,8 @@ static struct aiFile *file_open(struct aiFileIO *io, const char *name, const cha
 	if (fgets(start, sizeof(start), file.stream) && !strcmp(start, BYTE_ORDER_MARK))
 		file.start = strlen(BYTE_ORDER_MARK);
 	file.size = status.st_size - file.start;
+	if (g_str_has_prefix(start, "\xff\xfe") || g_str_has_prefix(start, "\xfe\xff"))
+		convert_utf16(&file, path);
 	file_seek(&file.base, 0, aiOrigin_SET);
 	return g_memdup2(&file, sizeof(file));
 }
