@@ -23,7 +23,8 @@ vtile_sources = files('bo.c', 'context.c', 'device.c', 'error.c', 'image.c', 'jo
 libvtile = shared_library(
   'vtile',
   vtile_sources,
-  include_directories: vtile_include,
+  # vtile-uninstalled.pc lists only the folders that are named here.
+  include_directories: [vtile_include, include_directories('../../include', '../../include/uapi')],
   link_whole: vtile_asm,
   dependencies: [isa_dep, libdrm_dep, threads_dep],
   gnu_symbol_visibility: 'hidden',
@@ -43,6 +44,9 @@ import('pkgconfig').generate(
   libvtile,
   description: 'Buffers, jobs, fences and shaders for the vtile GPU',
   requires: libdrm_dep,
+  libraries: '${rpath}',
+  variables: {'rpath': ''},
+  uninstalled_variables: {'rpath': '-Wl,-rpath,${prefix}/userspace/libvtile'},
   subdirs: ['.', 'vtile/uapi'],
 )
 

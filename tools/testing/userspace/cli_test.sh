@@ -201,4 +201,11 @@ test_triangle_example() {
 	(($(wc -l <"$VTILE_SOURCE/userspace/libvtile/examples/triangle.c") < 100))
 }
 
+test_example_builds_with_pkg_config() {
+	pkg-config --cflags --libs vtile |
+		xargs cc -o triangle "$VTILE_SOURCE/userspace/libvtile/examples/triangle.c"
+	./triangle >triangle.pam
+	"$TRIANGLE" | cmp - triangle.pam
+}
+
 run_tests "$@"
