@@ -92,6 +92,17 @@ test_only_the_c_librarys_symbols_are_exported() {
 	expect_equal '' "$(symbols "$(cc -print-file-name=libc.so.6)" | comm -23 ours -)"
 }
 
+test_ctrl_c_is_the_commands_to_handle() {
+	echo 'trap "sleep 1; touch handled; exit 7" INT; echo >ready; while :; do sleep 1; done' >job
+	mkfifo ready
+	{
+		timeout 60 cat ready >/dev/null
+		printf '\3'
+	} | SHELL=/bin/bash timeout 60 script -qec "exec ${host@Q} -- sh job" /dev/null || echo $? >status
+	[[ -e handled ]] || fail 'the command was killed'
+	expect_equal 7 "$(<status)"
+}
+
 test_nothing_outlives_the_command() {
 	# cat ends only when every holder of the pipe has.
 	"$host" -- sh -c 'sleep 1000 &' | timeout 60 cat
