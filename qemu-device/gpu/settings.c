@@ -109,8 +109,10 @@ static bool parse_number(const struct setting *setting, const char *string, uint
 
 	if (!isdigit((unsigned char)*string) || number > UINT32_MAX)
 		return false;
-	if (*end && strchr("kKmM", *end))
-		number <<= tolower((unsigned char)*end++) == 'k' ? 10 : 20;
+	if (*end && strchr("kKmM", *end)) {
+		number <<= strchr("kK", *end) ? 10 : 20;
+		end++;
+	}
 	if (*end || number < setting->least || number > setting->greatest)
 		return false;
 	*value = number;

@@ -3,6 +3,7 @@
 # TAP for tests of commands. A test file sources this, defines test_* functions, calls run_tests.
 
 # run CMD...: keep CMD's exit status in $status and its output in the files stdout and stderr.
+# shellcheck disable=SC2034
 run() {
 	status=0
 	"$@" >stdout 2>stderr || status=$?

@@ -67,19 +67,19 @@ static bool set_up(struct vt_geometry *geometry)
 }
 
 static void record_batch(struct vt_geometry *geometry, struct vt_worker *worker,
-			 struct vt_batch_log *log)
+			 struct vt_batch_log log)
 {
 	const struct vt_mesh *mesh = &geometry->mesh;
 	uint16_t corners[VT_MESH_TRIANGLES][3];
 
 	for (uint32_t i = 0; i < mesh->triangles; i++)
 		memcpy(corners[i], mesh->corners[i].vertex, sizeof(corners[i]));
-	log->clip_vertices = mesh->vertices - log->vertices;
-	log->kernel = vt_worker_take_log(worker, mesh->instructions);
-	log->boxes = &geometry->boxes[geometry->triangles - mesh->triangles];
-	log->corners = corners;
-	log->triangles = mesh->triangles;
-	vt_record_batch(worker->record, log);
+	log.clip_vertices = mesh->vertices - log.vertices;
+	log.kernel = vt_worker_take_log(worker, mesh->instructions);
+	log.boxes = &geometry->boxes[geometry->triangles - mesh->triangles];
+	log.corners = corners;
+	log.triangles = mesh->triangles;
+	vt_record_batch(worker->record, &log);
 }
 
 /* Returns false if the arena is full or the job has failed. */
@@ -110,7 +110,7 @@ static bool run_batch(struct vt_geometry *geometry, struct vt_worker *worker,
 	worker->counters[VTILE_COUNTER_primitives] += log.primitives;
 	worker->counters[VTILE_COUNTER_primitives_binned] += mesh->triangles;
 	if (worker->record)
-		record_batch(geometry, worker, &log);
+		record_batch(geometry, worker, log);
 	return true;
 }
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "gpu/model/allocator.h"
 
+#include <assert.h>
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -110,6 +112,7 @@ static bool balancing_pass(struct vt_tile_allocator *allocator, uint64_t now)
 
 static bool round_robin_pass(struct vt_tile_allocator *allocator, uint64_t now)
 {
+	assert(allocator->sms);
 	if (!has_room(allocator, allocator->next % allocator->sms))
 		return false;
 	decide(allocator, VT_MODE_ROUND_ROBIN, now);

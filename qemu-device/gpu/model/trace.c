@@ -37,8 +37,8 @@ static void write_settings(struct vt_trace *trace, const struct vt_settings *set
 	for (unsigned int i = 0; vt_settings_describe(i, &name, help); i++) {
 		char *value = vt_settings_get(settings, name);
 
-		if (value && strcmp(name, "threads") && strcmp(name, "simd") &&
-		    strcmp(name, "trace"))
+		if (value && strcmp(name, "threads") != 0 && strcmp(name, "simd") != 0 &&
+		    strcmp(name, "trace") != 0)
 			VT_TRACE(trace, "set %s %s", name, value);
 		free(value);
 	}

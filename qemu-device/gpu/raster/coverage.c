@@ -37,10 +37,7 @@ struct scan {
 	uint32_t tile_columns;
 };
 
-vt_inline vuint spread(vedge_int values, int lane)
-{
-	return (vuint)vint_splat(values[lane]);
-}
+#define SPREAD(vector, n) ((vuint)__builtin_shufflevector(vector, vector, n, n, n, n, n, n, n, n))
 
 vt_inline void set_edges(struct scan *scan, const struct vt_triangle *triangle, int x, int y,
 			 bool bottom)
@@ -63,8 +60,8 @@ vt_inline void set_edges(struct scan *scan, const struct vt_triangle *triangle, 
 		  __builtin_convertvector(~owned, vedge);
 #pragma GCC unroll 3
 	for (int i = 0; i < 3; i++) {
-		scan->step_x[i] = spread(a, i);
-		scan->step_y[i] = spread(b, i);
+		scan->step_x[i] = (vuint)vint_splat(a[i]);
+		scan->step_y[i] = (vuint)vint_splat(b[i]);
 	}
 }
 
@@ -110,13 +107,13 @@ vt_inline struct half_block first_half_block(const struct scan *scan, vedge corn
 		double dx = (samples == 1 ? 8 : sample_x[s]) * VT_SUBPIXELS / 16.0;
 		double dy = (samples == 1 ? 8 : sample_y[s]) * VT_SUBPIXELS / 16.0;
 		vuint first = to_pixel_units(corner + (scan->a * dx + scan->b * dy));
+		vuint edges[3] = { SPREAD(first, 0), SPREAD(first, 2), SPREAD(first, 4) };
 
 #pragma GCC unroll 3
 		for (unsigned int i = 0; i < 3; i++)
-			block.values[s][i] =
-				__builtin_shuffle(first, (vuint)vint_splat((int)(2 * i))) +
-				((scan->step_x[i] & odd_x) + (scan->step_y[i] & odd_y) +
-				 (2 * scan->step_x[i] & right));
+			block.values[s][i] = edges[i] + ((scan->step_x[i] & odd_x) +
+							 (scan->step_y[i] & odd_y) +
+							 (2 * scan->step_x[i] & right));
 	}
 	return block;
 }

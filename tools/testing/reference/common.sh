@@ -1,10 +1,7 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash
 
-. "$(dirname "${BASH_SOURCE[0]}")/../tap.sh"
-
 export VTILE_NO_BUILD=1
-models=/usr/share/assimp/models
 
 # render LAUNCHER SETTINGS PARAMETERS ARGUMENT...: write frame.png and result.json.
 render() {

@@ -2,7 +2,10 @@
 # SPDX-License-Identifier: MIT
 # The reference simulator must agree with every line of the device's traces.
 
+. "$(dirname "$0")/../tap.sh"
 . "$(dirname "$0")/common.sh"
+
+models=/usr/share/assimp/models
 
 # check SETTINGS PARAMETERS ARGUMENT...: also check that the trace has the user's counters, and
 # that the short cuts which the model takes without a trace change none.
@@ -53,7 +56,7 @@ test_a_wrong_trace_is_caught() {
 	"$REFERENCE" <trace >exercised
 	for edit in '0,/^block.*hit$/s/hit$/miss/' '0,/^target/{/^target/d}' '0,/^assign/s/^assign 0/assign 1/' \
 		's/^set dram-latency .*/set dram-latency 121/' 's/^set texel-ways .*/set texel-ways 1/' \
-		's/^counter l2_tile_hits .*/&1/' '0,/^finish/{/^finish/d}' '$d'; do
+		's/^counter l2_tile_hits .*/&1/' '0,/^finish/{/^finish/d}' "\$d"; do
 		sed "$edit" trace >edited
 		run "$REFERENCE" <edited
 		expect_equal "1 $edit" "$status $edit"

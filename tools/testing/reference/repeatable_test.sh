@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: MIT
 # Counters depend only on the jobs and the settings, and pixels only on the jobs.
 
+. "$(dirname "$0")/../tap.sh"
 . "$(dirname "$0")/common.sh"
 
 scene=(--size 480x270 --msaa 4 --frames 2)
