@@ -145,6 +145,7 @@ start_spinning_job() {
 	local size vertex_size after_pass=$((commands + 4 + 452))
 
 	put_shader $((commands + 0x800)) '.vertex; loop; load r0, b0, 1; store b0, r0, 1;
+		cos r3, r3; cos r3, r3; flt r4, 2.0, r3; if r4; break; endif
 		iadd r1, r1, 1; uge r2, r1, 0xfffffff0; if r2; break; endif; endloop'
 	vertex_size=$size
 	put_shader $((commands + 0xc00)) '.fragment; mov out0, 1.0'

@@ -18,6 +18,7 @@
 #include <vtile/vtile.h>
 #include <xf86drm.h>
 
+#include "../selftests/slow_loop.h"
 #include "vtile_regs.h"
 
 #define NODE "/dev/dri/renderD128"
@@ -60,7 +61,7 @@ FIXTURE_TEARDOWN(gpu)
 static int64_t submit_hang(FIXTURE_DATA(gpu) * self)
 {
 	static const char *const sources[] = {
-		".vertex; mov position, 1.0; loop; fadd r0, r0, 1.0; endloop; mov position.x, r0",
+		".vertex; loop;" SLOW_ITERATION "endloop",
 		".fragment; mov out0, 1.0",
 	};
 	struct vtile_packet_begin_pass pass = { .width = 4, .height = 4, .samples = 1 };

@@ -2,6 +2,7 @@
 /* What a hang does to others. It needs the model, a short hang_ms and the greatest loop limit. */
 
 #include "selftest.h"
+#include "slow_loop.h"
 
 static struct counters count(struct job *job)
 {
@@ -14,8 +15,7 @@ static void init_hang(struct job *job, struct client *client)
 {
 	job_init(job, client);
 	job_begin_pass(job, 32, 32, 0);
-	job_shader(job, VTILE_STAGE_VERTEX,
-		   ".vertex; loop; fadd r0, r0, 1.0; endloop; mov position, r0");
+	job_shader(job, VTILE_STAGE_VERTEX, ".vertex; loop;" SLOW_ITERATION "endloop");
 	job_shader(job, VTILE_STAGE_FRAGMENT, ".fragment; mov out0, 1.0");
 	EMIT(job, DRAW, draw, .count = 3, .instances = 1000);
 	EMIT(job, END_PASS, end_pass, 0);

@@ -7,6 +7,7 @@
 #include <vtile/asm.h>
 
 #include "job.h"
+#include "slow_loop.h"
 
 enum {
 	GATE_OPEN,
@@ -144,7 +145,7 @@ struct bo job_gate(struct job *job)
 {
 	/* Storing to an index that it cannot know keeps the compiler from hoisting the load. */
 	static const char spin[] = ".vertex; loop; load r0, b0, 2; store b0, r0, 1;"
-				   "load r1, b0, 0; if r1; break; endif; endloop";
+				   "load r1, b0, 0; if r1; break; endif;" SLOW_ITERATION "endloop";
 	struct bo gate = bo_create(job->client, PAGE);
 
 	gate.words[GATE_REACHED_INDEX] = GATE_REACHED;

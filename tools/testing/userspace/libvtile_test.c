@@ -236,7 +236,7 @@ TEST_F(gpu, limits_are_explained)
 	EXPECT_EQ(vtile_image_create(self->device, &wide), -EINVAL);
 	EXPECT_TRUE(error_has("16385x1"));
 	EXPECT_EQ(vtile_image_create(self->device, &huge), -EINVAL);
-	EXPECT_TRUE(error_has("not 4294967296"));
+	EXPECT_TRUE(error_has("16384x16384 image of 16 bytes a pixel does not fit"));
 	EXPECT_EQ(vtile_shader_create(self->device, ".vertex\nfrob", &shader), NULL);
 	EXPECT_TRUE(error_has("line 2"));
 
