@@ -12,18 +12,21 @@ random_jobs = executable(
   dependencies: [gpu_dep, vtile_asm_dep],
 )
 
-foreach name : ['reference', 'repeatable']
-  test(
-    name,
-    find_program(name + '_test.sh'),
-    depends: [reference, random_jobs],
-    env: {
-      'RANDOM_JOBS': random_jobs.full_path(),
-      'REFERENCE': reference.full_path(),
-      'SHADER_COMPILER': shader_compiler.full_path(),
-    },
-    protocol: 'tap',
-    suite: 'model',
-    timeout: 1200,
-  )
-endforeach
+programs = {
+  'RANDOM_JOBS': random_jobs.full_path(),
+  'REFERENCE': reference.full_path(),
+  'SHADER_COMPILER': shader_compiler.full_path(),
+}
+options = {'depends': [reference, random_jobs], 'protocol': 'tap', 'timeout': 1800}
+reference_test = find_program('reference_test.sh')
+
+test('reference', reference_test, env: programs, suite: 'model', kwargs: options)
+test('repeatable', find_program('repeatable_test.sh'), suite: 'model', kwargs: options)
+test(
+  'reference-long',
+  reference_test,
+  args: 'random_jobs_exercise_every_counter',
+  env: programs + {'SEEDS': '200'},
+  suite: 'full',
+  kwargs: options,
+)

@@ -39,7 +39,7 @@ test_scenes_with_random_settings() {
 
 test_random_jobs_exercise_every_counter() {
 	local job
-	for job in $(seq 24); do
+	for job in $(seq "${SEEDS:-24}"); do
 		pick_settings
 		echo "$job $settings"
 		"$RANDOM_JOBS" "$job" "$settings,trace=trace" >traced
