@@ -2,9 +2,10 @@
 # SPDX-License-Identifier: MIT
 # The findings of Documentation/results.rst must hold, on one quick model.
 
+. "$(dirname "$0")/../tap.sh"
 . "$(dirname "$0")/../reference/common.sh"
 
-spider=$models/OBJ/spider.obj
+spider=/usr/share/assimp/models/OBJ/spider.obj
 
 # measure EXPRESSION SETTINGS PARAMETERS ARGUMENT...: evaluate it on the frame's counters.
 measure() {
